@@ -1,0 +1,1 @@
+"""Shapes as NumPy arrays of x, y points, with y pointing down."""

@@ -1,0 +1,53 @@
+"""Polygons: winding, repair and overlap."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+
+def signed_area(points: np.ndarray) -> np.ndarray:
+    """Area of (..., K, 2) polygons, positive for those that run clockwise on screen."""
+    points = points - points[..., :1, :]  # keeps the products small far from the origin
+    x, y = points[..., 0], points[..., 1]
+    return (x[..., :-1] * y[..., 1:] - x[..., 1:] * y[..., :-1]).sum(axis=-1) / 2
+
+
+def clockwise(points: np.ndarray) -> np.ndarray:
+    """The (..., K, 2) polygons running clockwise on screen, each from the same first point."""
+    turned = np.roll(points[..., ::-1, :], 1, axis=-2)
+    return np.where(signed_area(points)[..., None, None] < 0, turned, points)
+
+
+def bounding_box(points: np.ndarray) -> np.ndarray:
+    """Upright (..., 4) boxes, as left, top, right, bottom, of (..., K, 2) points."""
+    return np.concatenate([points.min(axis=-2), points.max(axis=-2)], axis=-1)
+
+
+def to_shapes(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    """Valid Shapely shapes for (K, 2) polygons. One without area gives an empty shape."""
+    shapes = np.full(len(polygons), shapely.Polygon(), dtype=object)
+    usable = [index for index, points in enumerate(polygons) if len(points) >= 3]
+    if usable:
+        owners = np.repeat(np.arange(len(usable)), [len(polygons[index]) for index in usable])
+        points = np.concatenate([polygons[index] for index in usable])
+        shapes[usable] = shapely.polygons(shapely.linearrings(points, indices=owners))
+    invalid = ~shapely.is_valid(shapes)
+    shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=False)
+    return shapes
+
+
+def outline(shape: shapely.Geometry) -> np.ndarray | None:
+    """The clockwise (K, 2) outline of a shape's largest piece, or None if it has no area."""
+    if not isinstance(shape, shapely.Polygon):
+        pieces = shapely.get_parts(shapely.get_parts(shape))
+        shape = max(pieces, key=shapely.area, default=shapely.Polygon())
+    if shape.area == 0:
+        return None
+    return clockwise(shapely.get_coordinates(shape.exterior)[:-1])
+
+
+def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pairs of shapes that meet: indices into `first`, into `second`, and the shared areas."""
+    rows, columns = shapely.STRtree(second).query(first, predicate="intersects")
+    return rows, columns, shapely.area(shapely.intersection(first[rows], second[columns]))

@@ -1,0 +1,58 @@
+"""Quadrilaterals, as (..., 4, 2) arrays."""
+
+import cv2
+import numpy as np
+
+from .polygons import clockwise
+
+# Below this ratio of sides a quad's shape says little about which way its text runs.
+_ELONGATED = 1.5
+
+
+def box_corners(boxes: np.ndarray) -> np.ndarray:
+    """Clockwise quads, from the top left, of (..., 4) upright boxes."""
+    return boxes[..., [[0, 1], [2, 1], [2, 3], [0, 3]]]
+
+
+def is_convex(quads: np.ndarray) -> np.ndarray:
+    """Whether each quad turns clockwise at all four corners."""
+    edges = np.roll(quads, -1, axis=-2) - quads
+    following = np.roll(edges, -1, axis=-2)
+    return (edges[..., 0] * following[..., 1] > edges[..., 1] * following[..., 0]).all(axis=-1)
+
+
+def enclosing_rectangle(points: np.ndarray) -> np.ndarray:
+    """The clockwise rectangle of least area around (K, 2) points."""
+    return clockwise(cv2.boxPoints(cv2.minAreaRect(points.astype(np.float32))).astype(np.float64))
+
+
+def quad_of(polygon: np.ndarray) -> np.ndarray:
+    """A word's clockwise quad: the polygon if it is a convex quad, else its least rectangle."""
+    if len(polygon) == 4 and is_convex(quad := clockwise(polygon)):
+        return quad
+    return enclosing_rectangle(polygon)
+
+
+def make_convex(quads: np.ndarray) -> np.ndarray:
+    """(N, 4, 2) quads with each crossed, dented or anticlockwise one replaced by `quad_of` it."""
+    quads = quads.astype(np.float64)
+    for index in np.flatnonzero(~is_convex(quads)):
+        quads[index] = quad_of(quads[index])
+    return quads
+
+
+def axes(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (..., 2) mean of the first and third sides, and that of the other two."""
+    a, b, c, d = np.moveaxis(quads, -2, 0)
+    return (b - a + c - d) / 2, (d - a + c - b) / 2
+
+
+def start_at_top_left(quads: np.ndarray) -> np.ndarray:
+    """Clockwise (N, 4, 2) quads, each started where text within 90° of upright would start."""
+    along, across = axes(quads)
+    directions = np.stack([along, across, -along, -across], axis=1)  # (N, 4, 2), one per start
+    lengths = np.linalg.norm(directions, axis=2) + 1e-9
+    too_short = lengths * _ELONGATED < np.roll(lengths, 1, axis=1)
+    rightwards = np.where(too_short, -np.inf, directions[..., 0] / lengths)
+    order = (rightwards.argmax(axis=1)[:, None] + np.arange(4)) % 4
+    return np.take_along_axis(quads, order[..., None], axis=1)
