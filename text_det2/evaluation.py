@@ -1,30 +1,50 @@
 """Detectron2's view of the text detection protocols."""
 
+import json
+import logging
+from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 
-import numpy as np
 from detectron2.data import DatasetCatalog, MetadataCatalog
 from detectron2.evaluation import DatasetEvaluator
 from detectron2.utils import comm
 
-from .formats import ImageLabels, Region
-from .metrics import score
+from .data.dataset_dicts import from_dicts
+from .formats import ImageLabels, Region, read_labels, write_labels
+from .metrics import Evaluation, evaluate
 from .modeling.instances import to_words
+
+logger = logging.getLogger(__name__)
+
+_REPORTED = ("precision", "recall", "hmean", "best_threshold", "best_hmean")
 
 
 class TextEvaluator(DatasetEvaluator):
-    """Scores detections by the `iou` rule."""
+    """Scores detections as `text-det2 evaluate` does.
+
+    The results hold the `iou` rule's figures under "text" and, where the data set's official
+    protocol is another, that one's under "text_" and its name.
+
+    Args:
+        dataset_name: any registered set with polygons, masks or boxes.
+        output_dir: where to leave the detections and the full scores, named after the set.
+        threshold: the least score of the detections that count. The best threshold is sought
+            among all of them.
+        shape: "quad" or "polygon". By default the data set's own.
+    """
 
     def __init__(
         self,
         dataset_name: str,
-        output_dir: str | None = None,
+        output_dir: str | Path | None = None,
         *,
         threshold: float = 0.0,
         shape: str | None = None,
     ) -> None:
         self._name = dataset_name
         self._metadata = MetadataCatalog.get(dataset_name)
+        self._output_dir = Path(output_dir) if output_dir else None
         self._threshold = threshold
         self._shape = shape or self._metadata.get("shape", "polygon")
         self.reset()
@@ -38,24 +58,55 @@ class TextEvaluator(DatasetEvaluator):
                 Region(word.polygon, score=word.score, quad=word.quad)
                 for word in to_words(output["instances"])
             ]
-            self._found.append(ImageLabels(picture["file_name"], regions))
+            size = picture.get("width"), picture.get("height")
+            self._found.append(ImageLabels(str(picture["file_name"]), regions, *size))
 
     def evaluate(self) -> dict[str, dict[str, float]]:
-        found = list(chain.from_iterable(comm.gather(self._found)))
+        gathered = chain.from_iterable(comm.gather(self._found))
         if not comm.is_main_process():
             return {}
-        return {"text": score(self._truth(), found, self._shape, self._threshold)}
+        # A sampler that gives every rank as many pictures repeats some.
+        found = list({record.name: record for record in gathered}.values())
+        self._save(found, "jsonl", "detections.jsonl")
+        if submission := self._metadata.get("submission_format"):
+            path = self._save(self._above_threshold(found), submission, "submission.zip")
+            logger.warning("%s has no public labels. Submit %s.", self._name, path or "detections")
+            return {}
+
+        by_iou = evaluate(self._truth(), found, shape=self._shape, threshold=self._threshold)
+        summaries = {"text": by_iou.summary()}
+        if (protocol := self._metadata.get("protocol", "iou")) != "iou":
+            official = Evaluation(by_iou.scene, protocol, self._threshold)
+            summaries[f"text_{protocol}"] = official.summary()
+        if self._output_dir:
+            scores = self._output_dir / f"{self._name}_scores.json"
+            scores.write_text(json.dumps(summaries, indent=2) + "\n")
+        # With no detections at all, no threshold is better than the present one.
+        defaults = {"best_threshold": self._threshold, "best_hmean": 0.0}
+        return {
+            task: {key: float((defaults | summary)[key]) for key in _REPORTED}
+            for task, summary in summaries.items()
+        }
 
     def _truth(self) -> list[ImageLabels]:
-        if read := self._metadata.get("read_labels"):
-            return read()
+        metadata = self._metadata
+        if read := metadata.get("read_labels"):
+            return [replace(record, name=str(record.path)) for record in read()]
+        if metadata.get("json_file") and metadata.get("image_root"):
+            # Detectron2's COCO loader drops small polygons, and keys such as CVAT's rotation.
+            return read_labels(metadata.json_file, metadata.image_root, role="truth")
+        return from_dicts(DatasetCatalog.get(self._name))
+
+    def _above_threshold(self, found: list[ImageLabels]) -> list[ImageLabels]:
         return [
-            ImageLabels(
-                picture["file_name"],
-                [
-                    Region(np.reshape(word["segmentation"][0], (-1, 2)), None, word.get("iscrowd"))
-                    for word in picture["annotations"]
-                ],
+            replace(
+                record, regions=[r for r in record.regions if (r.score or 0) >= self._threshold]
             )
-            for picture in DatasetCatalog.get(self._name)
+            for record in found
         ]
+
+    def _save(self, found: list[ImageLabels], format: str, file_name: str) -> Path | None:
+        if self._output_dir is None:
+            return None
+        path = self._output_dir / f"{self._name}_{file_name}"
+        return write_labels(found, format, path, overwrite=True)

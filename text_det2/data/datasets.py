@@ -3,56 +3,61 @@
 import os
 import re
 import zlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-import shapely
 from detectron2.data import DatasetCatalog, MetadataCatalog
-from detectron2.structures import BoxMode
 
+from ..errors import InputError
 from ..formats import ImageLabels, read_labels
-from ..geometry.polygons import bounding_box, outline, to_shapes
+from ..formats.faults import Fault, raise_or_log
+from ..formats.pictures import attach_pictures, list_pictures
+from ..metrics import PROTOCOLS, SHAPES
+from .dataset_dicts import to_dicts
 
 
-def is_held_out(name: str) -> bool:
-    """Whether a training picture belongs to `*_val`: its number ends in 0."""
-    stem = Path(name).stem
-    numbers = re.findall(r"[0-9]+", stem)
-    return (int(numbers[-1]) if numbers else zlib.crc32(stem.encode())) % 10 == 0
+class _Split(NamedTuple):
+    labels: str | None  # None where they are not public
+    images: str
+    protocol: str = "iou"
+    shape: str = "polygon"
+    skip_missing: bool = False
 
 
-def _read(labels: Path, images: Path, held_out: bool | None) -> list[ImageLabels]:
-    return [r for r in read_labels(labels, images) if held_out in (None, is_held_out(r.name))]
-
-
-def _dicts(records: list[ImageLabels]) -> list[dict]:
-    dicts = []
-    for number, record in enumerate(records):
-        annotations = []
-        frame = shapely.box(0, 0, record.width, record.height)
-        shapes = to_shapes([region.polygon for region in record.regions])
-        for region, shape in zip(record.regions, shapes, strict=True):
-            polygon = outline(shape if frame.contains(shape) else shape & frame)
-            if polygon is not None:
-                annotations.append(
-                    {
-                        "bbox": bounding_box(polygon).tolist(),
-                        "bbox_mode": BoxMode.XYXY_ABS,
-                        "category_id": 0,
-                        "segmentation": [polygon.ravel().tolist()],
-                        "iscrowd": int(region.ignore),
-                    }
-                )
-        dicts.append(
-            {
-                "file_name": str(record.path),
-                "height": record.height,
-                "width": record.width,
-                "image_id": number,
-                "annotations": annotations,
-            }
-        )
-    return dicts
+# Each lies in the folder named by the part before the split; datasets/README.md draws the tree.
+_BUILTIN = {
+    "icdar2013": {
+        "train": _Split(
+            "Challenge2_Training_Task1_GT", "Challenge2_Training_Task12_Images", "icdar2013"
+        ),
+        "test": _Split("Challenge2_Test_Task1_GT", "Challenge2_Test_Task12_Images", "icdar2013"),
+    },
+    "icdar2015": {
+        "train": _Split(
+            "ch4_training_localization_transcription_gt", "ch4_training_images", shape="quad"
+        ),
+        "test": _Split("Challenge4_Test_Task1_GT", "ch4_test_images", shape="quad"),
+    },
+    "mlt2017": {
+        "train": _Split("train_gts", "train_images", shape="quad"),
+        "official_val": _Split("val_gts", "val_images", shape="quad"),
+        "test": _Split(None, "test_images", shape="quad"),
+    },
+    "ctw1500": {
+        "train": _Split("train_gts", "train_images", "ctw1500_voc"),
+        "test": _Split("test_gts", "test_images", "ctw1500_voc"),
+        "test_v2": _Split("test_gts_v2", "test_images"),
+    },
+    "total_text": {
+        "train": _Split("train_gts", "train_images", "total_text_deteval"),
+        "test": _Split("test_gts", "test_images", "total_text_deteval"),
+    },
+    "svt": {"train": _Split("train.xml", "img"), "test": _Split("test.xml", "img")},
+    "cute80": {"test": _Split("GroundTruth.xml", "images", skip_missing=True)},
+    "synthtext": {"train": _Split("gt.mat", ".")},
+}
 
 
 def register_text_dataset(
@@ -62,37 +67,71 @@ def register_text_dataset(
     *,
     protocol: str = "iou",
     shape: str = "polygon",
-    held_out: bool | None = None,
+    layout: str | None = None,
+    frame: str | None = None,
+    split: str | None = None,
 ) -> None:
-    """Make labels in any readable format, with their folder of pictures, a Detectron2 data set."""
-    read = partial(_read, Path(labels), Path(images), held_out)
-    DatasetCatalog.register(name, lambda: _dicts(read()))
+    """Make labels in any readable format, with their folder of pictures, a Detectron2 data set.
+
+    `protocol` and `shape` say how it is scored. The other options are those of `read_labels`.
+    """
+    for value, choices in ((protocol, PROTOCOLS), (shape, SHAPES)):
+        if value not in choices:
+            raise InputError(f"{value!r} is not one of {', '.join(choices)}")
+    options: dict[str, Any] = {"role": "truth", "layout": layout, "frame": frame, "split": split}
+    read = partial(read_labels, labels, images, **options)
+    _register(name, read, image_root=str(images), protocol=protocol, shape=shape)
+
+
+def is_held_out(name: str) -> bool:
+    """Whether a training picture belongs to `*_val`: the last number in its name ends in 0."""
+    stem = Path(name).stem
+    numbers = re.findall(r"[0-9]+", stem)
+    return (int(numbers[-1]) if numbers else zlib.crc32(stem.encode())) % 10 == 0
+
+
+def _register(name: str, read: Callable[[], list[ImageLabels]], **metadata: object) -> None:
+    DatasetCatalog.register(name, lambda: to_dicts(read(), name))
+    # The evaluator reads the labels again, because repairing them would change official scores.
     MetadataCatalog.get(name).set(
-        thing_classes=["text"],
-        evaluator_type="text",
-        image_root=str(images),
-        read_labels=read,
-        protocol=protocol,
-        shape=shape,
+        thing_classes=["text"], evaluator_type="text", read_labels=read, **metadata
     )
 
 
-def _register_builtin(root: Path) -> None:
-    for name, shape, train, test in [
-        (
-            "icdar2015",
-            "quad",
-            ("ch4_training_localization_transcription_gt", "ch4_training_images"),
-            ("Challenge4_Test_Task1_GT", "ch4_test_images"),
-        ),
-        ("total_text", "polygon", ("train_gts", "train_images"), ("test_gts", "test_images")),
-    ]:
-        splits = [("train", train, None), ("fit", train, False), ("val", train, True)]
-        for split, (labels, images), held_out in [*splits, ("test", test, None)]:
-            folder = root / name
-            register_text_dataset(
-                f"{name}_{split}", folder / labels, folder / images, shape=shape, held_out=held_out
+def _read_builtin(folder: Path, split: _Split, held_out: bool | None) -> list[ImageLabels]:
+    for part in (split.labels, split.images):
+        if part and not (folder / part).exists():
+            raise InputError(
+                f"{folder / part} does not exist. datasets/README.md says where this data set "
+                "goes, and DETECTRON2_DATASETS names the folder that holds them all"
             )
+    images = folder / split.images
+    if split.labels is None:
+        faults: list[Fault] = []
+        records = attach_pictures([*map(ImageLabels, list_pictures(images))], images, None, faults)
+        raise_or_log(faults)
+        return records
+    records = read_labels(
+        folder / split.labels, images, role="truth", skip_missing=split.skip_missing
+    )
+    return [record for record in records if held_out in (None, is_held_out(record.name))]
 
 
-_register_builtin(Path(os.environ.get("DETECTRON2_DATASETS", "datasets")).expanduser())
+def register_builtin(root: Path) -> None:
+    """Register the public data sets, which lie under `root`."""
+    for dataset, splits in _BUILTIN.items():
+        for split_name, split in splits.items():
+            parts = {"fit": False, "val": True} if split_name == "train" else {}
+            for part, held_out in ({split_name: None} | parts).items():
+                _register(
+                    f"{dataset}_{part}",
+                    partial(_read_builtin, root / dataset, split, held_out),
+                    image_root=str(root / dataset / split.images),
+                    protocol=split.protocol,
+                    shape=split.shape,
+                    # Without public labels, results go to the competition's server in its format.
+                    submission_format="mlt" if split.labels is None else None,
+                )
+
+
+register_builtin(Path(os.environ.get("DETECTRON2_DATASETS", "datasets")).expanduser())

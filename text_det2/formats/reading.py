@@ -1,63 +1,232 @@
-"""Reading labels."""
+"""Reading labels in any format, recognised from their content."""
 
+import gc
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
-from .records import ImageLabels, Region
+from ..errors import InputError
+from . import (
+    coco,
+    coco_text,
+    cvat,
+    jsonl,
+    label_studio,
+    labelme,
+    matlab,
+    mmocr,
+    number_lines,
+    paddleocr,
+    total_text,
+    xml_sets,
+)
+from .faults import Fault, raise_or_log
+from .files import LabelFile, open_label_files, parse_json
+from .layouts import LAYOUTS
+from .pictures import attach_pictures
+from .records import FRAMES, ImageLabels
+
+MAX_COORDINATE = 10_000_000
+
+_FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+([^\r\n]{0,4096})")
+_JSON_START = re.compile(r'\{\s*+(?:"|\}|$)|\[\s*+(?:[\[\]{]|$)')
+_UNKNOWN = "is in no known label format; docs/formats.md lists them"
 
 
-def read_labels(path: str | Path, images: str | Path | None = None) -> list[ImageLabels]:
-    """The labels at `path`, with each picture's path and size if `images` is given."""
-    path = Path(path)
-    if path.is_dir():
-        records = [_read_points(file) for file in sorted(path.glob("*.txt"))]
-    elif path.suffix == ".json":
-        records = _read_coco(json.loads(path.read_bytes()))
-    else:
-        records = [_read_result(json.loads(line)) for line in path.read_bytes().splitlines()]
-    if images is not None:
-        pictures = {picture.stem: picture for picture in Path(images).iterdir()}
-        for record in records:
-            record.path = pictures[Path(record.name).stem]
-            with Image.open(record.path) as picture:
-                record.width, record.height = picture.size
+def read_labels(
+    path: str | Path,
+    images: str | Path | None = None,
+    *,
+    role: str | None = None,
+    layout: str | None = None,
+    frame: str | None = None,
+    split: str | None = None,
+    skip_missing: bool = False,
+) -> list[ImageLabels]:
+    """The labels in a file, a folder or a zip. Raises InputError for the first fault.
+
+    Args:
+        images: the folder of pictures. With it, each record gains its picture's path and size, and
+            its coordinates are those of the picture as a viewer shows it.
+        role: "truth" or "detections". Settles whether a line's last number is a text or a score.
+        layout: one of LAYOUTS, for lines of numbers that can be read in two ways.
+        frame: "upright" or "stored", where labels do not follow their format's custom on EXIF.
+        split: the one to keep, of a file that holds several.
+        skip_missing: leave out, and count in the log, the labels whose picture is not there.
+    """
+    records, faults = read_with_faults(
+        path, images, role=role, layout=layout, frame=frame, split=split
+    )
+    if skip_missing and any(record.path for record in records):
+        records = [record for record in records if record.path]
+        faults = [replace(f, is_note=f.is_note or f.kind == "missing picture") for f in faults]
+    raise_or_log(faults)
     return records
 
 
-def _read_points(file: Path) -> ImageLabels:
-    record = ImageLabels(re.sub("^(gt|res)_", "", file.stem))
-    for line in file.read_text("utf-8-sig").split("\n"):
-        if line.strip():
-            fields = line.split(",")
-            count = 8 if file.name.startswith("gt_") else 0
-            if not count:
-                while count < len(fields) - 1 and re.fullmatch(r"-?[\d.]*\d", fields[count]):
-                    count += 1
-                count -= count % 2
-            text = ",".join(fields[count:])
-            points = np.array(fields[:count], float).reshape(-1, 2)
-            record.regions.append(Region(points, text, text == "###"))
-    return record
+def read_with_faults(
+    path: str | Path,
+    images: str | Path | None = None,
+    *,
+    role: str | None = None,
+    layout: str | None = None,
+    frame: str | None = None,
+    split: str | None = None,
+) -> tuple[list[ImageLabels], list[Fault]]:
+    """As `read_labels`, but returns all that could be read, and every fault."""
+    for value, choices in ((role, ("truth", "detections")), (layout, LAYOUTS), (frame, FRAMES)):
+        if value not in (None, *choices):
+            raise InputError(f"{value!r} is not one of {', '.join(choices)}")
+    faults: list[Fault] = []
+    with _without_collection():
+        records = _read_files(open_label_files(Path(path), faults), role, layout)
+        records = _named_once(records, role, faults)
+        _tidy_regions(records, faults)
+    if split is not None:
+        splits = sorted({record.split for record in records if record.split})
+        if split not in splits:
+            raise InputError(f"{path}: has no split {split!r}, only {splits or 'one without name'}")
+        records = [record for record in records if record.split == split]
+    if not records and all(fault.is_note for fault in faults):
+        raise InputError(f"{path}: names no pictures")
+    if images is not None:
+        records = attach_pictures(records, Path(images), frame, faults)
+    elif frame is not None:
+        records = [replace(record, frame=frame) for record in records]
+    return records, faults
 
 
-def _read_coco(data: dict) -> list[ImageLabels]:
-    records = {
-        image["id"]: ImageLabels(image["file_name"], [], image["width"], image["height"])
-        for image in data["images"]
-    }
-    for word in data["annotations"]:
-        points = np.array(word["segmentation"][0], float).reshape(-1, 2)
-        records[word["image_id"]].regions.append(Region(points, None, bool(word.get("iscrowd"))))
-    return list(records.values())
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Reading makes no cycles, and looking for them among millions of objects triples its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
-def _read_result(data: dict) -> ImageLabels:
-    regions = [
-        Region(np.array(word["polygon"], float), score=word["score"], quad=np.array(word["quad"]))
-        for word in data["instances"]
-    ]
-    return ImageLabels(data["image"], regions, data["width"], data["height"])
+def _read_files(files: list[LabelFile], role: str | None, layout: str | None) -> list[ImageLabels]:
+    records, plain_files = [], []
+    for file in files:
+        with file.at():
+            if (found := _read_self_describing(file)) is None:
+                plain_files.append(file)
+            for record in found or []:
+                record.source = file.source
+                records.append(record)
+    return records + (number_lines.read(plain_files, role, layout) if plain_files else [])
+
+
+def _read_self_describing(file: LabelFile) -> list[ImageLabels] | None:
+    """The file's records, or None if it is lines of numbers, which are read as a set."""
+    match = _FIRST_LINE.match(file.data)
+    first = match[1].decode(errors="replace") if match else ""
+    suffix = file.relative.rpartition(".")[2].lower()
+    if first.startswith("MATLAB") or suffix == "mat":
+        return matlab.read(file)
+    if first.startswith("<") or suffix == "xml":
+        return _read_xml(file)
+    if first.startswith("x:"):
+        return total_text.read_text(file)
+    if _JSON_START.match(first):
+        return _read_json(file)
+    if paddleocr.is_line(first):
+        return paddleocr.read(file)
+    if suffix in ("json", "jsonl", "ndjson"):
+        if not first:
+            raise ValueError("is empty")
+        return _read_json(file)
+    return None
+
+
+def _read_xml(file: LabelFile) -> list[ImageLabels]:
+    root = file.xml()
+    if root.tag == "tagset":
+        return xml_sets.read_tagset(file, root)
+    if root.tag == "annotataions" or root.find("image[@file]") is not None:
+        return xml_sets.read_ctw1500(file, root)
+    if root.tag == "annotations":
+        return cvat.read(file, root)
+    raise ValueError(f"XML with the root <{root.tag}> {_UNKNOWN}")
+
+
+def _read_json(file: LabelFile) -> list[ImageLabels]:
+    text = file.text()
+    try:
+        document: Any = json.loads(text)
+    except (json.JSONDecodeError, RecursionError):
+        if '"instances"' in text.lstrip().partition("\n")[0] and '"data_list"' not in text:
+            return jsonl.read(file)
+        document = parse_json(text)  # raises, with the line
+    del text
+
+    if isinstance(document, dict):
+        readers = {"images": coco, "imgs": coco_text, "data_list": mmocr, "shapes": labelme}
+        for key, module in readers.items():
+            if key in document:
+                return module.read(file, document)
+        document = [document]
+    first = document[0] if isinstance(document, list) and document else None
+    if label_studio.is_task(first):
+        return label_studio.read(file, document)
+    if isinstance(first, dict) and "instances" in first:
+        return [
+            jsonl.read_result(file, result, f"result {number}")
+            for number, result in enumerate(document, 1)
+        ]
+    if isinstance(first, dict) and "image_id" in first:
+        return coco.read_results(file, document)
+    raise ValueError(f"this JSON {_UNKNOWN}")
+
+
+def _named_once(
+    records: list[ImageLabels], role: str | None, faults: list[Fault]
+) -> list[ImageLabels]:
+    """The records that name a picture which no earlier one names."""
+    first_of: dict[tuple, ImageLabels] = {}
+    for record in records:
+        if record.format == "coco_results":
+            if role != "detections":
+                raise InputError(f"{record.source}: COCO results name no pictures; only score them")
+        elif not record.name or not isinstance(record.name, str):
+            cause = f"{record.name!r} is not a picture's name"
+            faults.append(Fault("unreadable label", record.source, "", cause))
+            continue
+        key = (record.name or record.image_id, record.page)
+        if (first := first_of.setdefault(key, record)) is not record:
+            cause = f"{key[0]!r} already has labels in {first.source}"
+            faults.append(Fault("labelled twice", record.source, "", cause))
+    return list(first_of.values())
+
+
+def _tidy_regions(records: list[ImageLabels], faults: list[Fault]) -> None:
+    """Drop repeated closing points, and turn regions with impossible numbers into faults."""
+    regions = [region for record in records for region in record.regions]
+    if not regions:
+        return
+    polygons = [region.polygon for region in regions]
+    points = np.concatenate(polygons)
+    lengths = np.fromiter(map(len, polygons), int)
+    starts = np.cumsum(lengths) - lengths
+    closed = (points[starts] == points[starts + lengths - 1]).all(axis=1) & (lengths > 3)
+    for index in np.flatnonzero(closed):
+        regions[index].polygon = polygons[index][:-1]
+
+    sound = np.logical_and.reduceat((np.abs(points) <= MAX_COORDINATE).all(axis=1), starts)
+    sound &= np.isfinite([region.score or 0.0 for region in regions])
+    if unsound := {regions[index] for index in np.flatnonzero(~sound)}:
+        cause = f"a number is missing or not finite, or a coordinate is past {MAX_COORDINATE:,}"
+        for record in records:
+            for region in record.regions:
+                if region in unsound:
+                    faults.append(Fault("unreadable label", record.source, region.place, cause))
+            record.regions = [region for region in record.regions if region not in unsound]

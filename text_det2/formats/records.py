@@ -5,6 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from .names import stem_of
+
+DONT_CARE = "###"
+FRAMES = ("upright", "stored")
+
 
 @dataclass(slots=True, eq=False)
 class Region:
@@ -15,14 +20,66 @@ class Region:
     ignore: bool = False  # don't-care: neither text nor background
     score: float | None = None
     quad: np.ndarray | None = None  # (4, 2), where a detector gave one beside the polygon
+    place: str = ""  # where in its file, such as "line 3"
 
 
 @dataclass(slots=True, eq=False)
 class ImageLabels:
     """The regions of one picture."""
 
-    name: str
+    name: str  # the picture's path as the labels give it, perhaps without an extension
     regions: list[Region] = field(default_factory=list)
     width: int | None = None
     height: int | None = None
+    page: int = 0
     path: Path | None = None  # the picture, once it has been found
+    frame: str = "upright"  # "stored" if the coordinates disregard the picture's EXIF rotation
+    format: str = ""
+    source: str = ""  # the label file
+    split: str | None = None  # where one file holds several splits
+    image_id: int | str | None = None  # COCO's
+
+    def name_with_page(self) -> str:
+        """A name of its own for each page after the first of a file: `scan_page1.tif`."""
+        if not self.page:
+            return self.name
+        stem = stem_of(self.name)
+        return f"{stem}_page{self.page}{self.name[len(stem) :]}"
+
+
+def region_of(
+    polygon: np.ndarray,
+    text: object = None,
+    ignore: object = None,
+    *,
+    score: float | None = None,
+    place: str = "",
+    marks: tuple[str, ...] = (DONT_CARE,),
+) -> Region:
+    """A region that is don't-care if `ignore` says so or, failing that, if its text is a mark.
+
+    The mark of a don't-care region is no transcription, and is not kept as one.
+    """
+    words = None if text is None or text == "" else str(text)
+    marked = words in marks
+    ignored = marked if ignore is None else is_true(ignore)
+    score = None if score is None else float(score)
+    return Region(polygon, None if marked and ignored else words, ignored, score, None, place)
+
+
+def is_true(flag: object) -> bool:
+    """A flag's value, whether a file holds it as a Boolean, a number or a string."""
+    return flag.lower() in ("true", "1", "yes") if isinstance(flag, str) else bool(flag)
+
+
+def is_dont_care_class(name: str) -> bool:
+    """Whether a class of an annotation tool is named for don't-care regions."""
+    letters = "".join(filter(str.isalpha, name.lower()))
+    return name == DONT_CARE or letters in ("ignore", "ignored", "dontcare", "illegible")
+
+
+def size_of(width: str | float | None, height: str | float | None) -> tuple[int | None, int | None]:
+    """A picture's stated size. Tools write 0 or null where they do not know it."""
+    if not width or not height:
+        return None, None
+    return round(float(width)), round(float(height))

@@ -1,0 +1,26 @@
+import json
+
+import typer
+from typer.testing import CliRunner
+
+from text_det2.cli.check import check
+
+
+def run(*arguments):
+    app = typer.Typer()
+    app.command()(check)
+    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
+
+
+def test_the_status_says_whether_there_are_faults(tmp_path):
+    labels = tmp_path / "gt_[red]1.txt"
+    labels.write_text("1,1,9,1,9,5,1,5,word\n")
+    clean = run(labels)
+    assert clean.exit_code == 0 and "Faults: none" in clean.stdout
+
+    labels.write_text("1,1,9,1,9,5,1,5,word\n1,1,9,5,9,1,1,5,crossed\n")
+    faulty = run(labels)
+    assert faulty.exit_code == 1 and f"{labels}, line 2: the polygon crosses" in faulty.stdout
+    report = json.loads(run(labels, "--json").stdout)
+    assert [fault["kind"] for fault in report["faults"]] == ["self-crossing"]
+    assert report["counts"]["regions"] == 2

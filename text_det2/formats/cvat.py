@@ -1,0 +1,54 @@
+"""CVAT's XML for images, and the attributes that it also puts in its COCO export."""
+
+import math
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from . import shapes
+from .files import LabelFile
+from .records import ImageLabels, is_dont_care_class, is_true, region_of, size_of
+
+
+def read(file: LabelFile, root: Element) -> list[ImageLabels]:
+    if root.find("track") is not None:
+        raise ValueError("holds video tracks; export the task as 'CVAT for images'")
+    records = []
+    for image in root.iter("image"):
+        with file.at(image.attrib["place"]):
+            size = size_of(image.get("width"), image.get("height"))
+            record = ImageLabels(image.attrib["name"], [], *size, format="cvat")
+            record.split = image.get("subset")
+            records.append(record)
+            for element in image:
+                with file.at(element.attrib["place"]) as place:
+                    if element.tag in ("box", "polygon", "mask"):
+                        values = {item.attrib["name"]: item.text for item in element}
+                        text, ignore = from_attributes(values)
+                        ignore = ignore or is_dont_care_class(element.get("label", ""))
+                        region = region_of(_polygon(element), text, ignore or None, place=place)
+                        record.regions.append(region)
+                    elif element.tag != "tag":  # a tag describes the whole picture
+                        file.skip_shape(place, element.tag)
+    return records
+
+
+def from_attributes(attributes: dict[str, Any]) -> tuple[Any, bool]:
+    """The text and the don't-care flag among attributes whose names the labeller chose."""
+    values = {name.lower(): value for name, value in attributes.items()}
+    names = ("text", "transcription", "transcript", "value")
+    text = next((values[name] for name in names if name in values), None)
+    return text, any(is_true(value) and is_dont_care_class(name) for name, value in values.items())
+
+
+def _polygon(element: Element) -> np.ndarray:
+    values = element.attrib
+    if element.tag == "polygon":
+        return shapes.points(values["points"].replace(";", " ").replace(",", " ").split())
+    if element.tag == "box":
+        corners = shapes.box(*(float(values[key]) for key in ("xtl", "ytl", "xbr", "ybr")))
+        return shapes.turned(corners, math.radians(float(values.get("rotation", 0))))
+    runs = [int(run) for run in values["rle"].split(",")]  # row by row, within the mask's box
+    mask = shapes.mask_from_runs(runs, int(values["height"]), int(values["width"]))
+    return shapes.mask_outline(mask) + np.array([float(values["left"]), float(values["top"])])

@@ -1,0 +1,38 @@
+"""The keys that carry, in any JSON format, what that format has no key of its own for."""
+
+from typing import Any
+
+import numpy as np
+
+from . import shapes
+from .records import DONT_CARE, Region, region_of
+
+
+def json_region(
+    polygon: np.ndarray,
+    text: object,
+    ignore: object,
+    item: dict,
+    place: str,
+    marks: tuple[str, ...] = (DONT_CARE,),
+) -> Region:
+    """A region with the score and the quad of its JSON object, if that has them."""
+    region = region_of(polygon, text, ignore, score=item.get("score"), place=place, marks=marks)
+    if (quad := item.get("quad")) is not None:
+        region.quad = shapes.quad(quad)
+    return region
+
+
+def extra_fields(
+    region: Region, *, with_text: bool = True, marks: tuple[str, ...] = (DONT_CARE,)
+) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if region.quad is not None:
+        fields["quad"] = shapes.plain(region.quad)
+    if region.score is not None:
+        fields["score"] = float(region.score)
+    if with_text and region.text is not None:
+        fields["text"] = region.text
+    if region.text in marks and not region.ignore:
+        fields["ignore"] = False
+    return fields

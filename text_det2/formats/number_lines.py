@@ -1,0 +1,137 @@
+"""Files with a line of numbers for each region, one file for each picture.
+
+ICDAR 2013 and 2015, MLT, CTW1500, MSRA-TD500, DBNet's polygons, and the competitions' results.
+"""
+
+import re
+
+import numpy as np
+
+from . import shapes
+from .faults import excerpt
+from .files import LabelFile
+from .layouts import Layout, Line, UnclearLayout, coordinate_count, recognise, split_line
+from .names import picture_name
+from .records import DONT_CARE, ImageLabels, Region, region_of
+
+_COUNTS = {"boxes": 4, "quads": 8, "mlt": 8, "offsets": 32, "msra_td500": 7}
+_INNER_NUMBER = re.compile(r"(?:^|,)\s*+(?:[-+]?[0-9.]++|nan|inf)?\s*+,", re.IGNORECASE)
+_DIGIT_GROUPS = re.compile(r"[0-9][^,]*+(?:,[0-9][^,]*+)*+")
+
+
+def read(files: list[LabelFile], role: str | None, layout_name: str | None) -> list[ImageLabels]:
+    """The records of a set of files that share one layout."""
+    lines_of = _split(files)
+    prefixes = {file.relative.rpartition("/")[2].partition("_")[0].lower() for file in files}
+    if role is None:
+        role = "detections" if prefixes == {"res"} else "truth" if prefixes == {"gt"} else None
+    every_line = [line for lines in lines_of.values() for line in lines]
+    try:
+        layout = recognise(every_line, role, prefixes <= {"gt", "res"}, layout_name)
+    except UnclearLayout as error:
+        file = next(file for file, lines in lines_of.items() if error.line in lines)
+        with file.at(error.line.place):
+            raise
+        return []
+
+    records = []
+    for file, lines in lines_of.items():
+        name = picture_name(file.relative)
+        record = ImageLabels(name, frame="stored", format=layout.name, source=file.source)
+        records.append(record)
+        for line in lines:
+            with file.at(line.place):
+                record.regions.append(_region(line, layout))
+    return records
+
+
+def quoted(text: str) -> str:
+    """A transcription as the end of a line, in quotes if it would not read back without them."""
+    text = re.sub(r"[\r\n]+", " ", text)
+    if text != text.strip() or "," in text or text.startswith(('"', "####")):
+        return '"{}"'.format(re.sub(r'(["\\])', r"\\\1", text))
+    return text
+
+
+def _unquoted(text: str) -> str:
+    if len(text) > 1 and text[0] == text[-1] == '"':
+        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
+    return text
+
+
+def _split(files: list[LabelFile]) -> dict[LabelFile, list[Line]]:
+    texts = {}
+    for file in files:
+        with file.at():
+            texts[file] = [line for line in file.lines() if line[1].strip(",; \t")]
+    # A comma at the end belongs to the text, unless it ends every line.
+    trailing = {file: all(text.endswith(",") for _, text in texts[file]) for file in texts}
+    everywhere = all(trailing.values())
+    lines_of = {}
+    for file, lines in texts.items():
+        cut = trailing[file] and (everywhere or len(lines) > 1)
+        lines_of[file] = [split_line(place, text[:-1] if cut else text) for place, text in lines]
+    return lines_of
+
+
+def _region(line: Line, layout: Layout) -> Region:
+    numbers = line.numbers
+    count = _COUNTS.get(layout.name) or _polygon_count(line, layout)
+    if len(numbers) < count + layout.scored:
+        wanted = f"{count} numbers{' and a score' if layout.scored else ''}"
+        raise ValueError(f"expected {wanted}, found {len(numbers)} in {excerpt(line.whole)}")
+    text = line.after(count + layout.scored)
+    if text and (not layout.has_text or layout.name == "offsets"):
+        raise ValueError(f"unlike the other lines, has {excerpt(text)} after {count} numbers")
+    if layout.name == "msra_td500":
+        polygon = shapes.turned(shapes.sized_box(numbers[2:6]), numbers[6])
+        return Region(polygon, ignore=numbers[1] == 1, place=line.place)
+
+    if layout.name == "mlt":
+        _, separator, text = text.partition(line.separator or " ")
+        if not separator or len(numbers) > count:
+            raise ValueError(
+                f"expected a script and a text after 8 numbers in {excerpt(line.whole)}"
+            )
+        text = text.strip()  # MLT has no quoting
+    elif text.startswith("####") and (layout.marked or count == 28):
+        text = text[4:].strip()
+    else:
+        text = _unquoted(text)
+    if text.rstrip(",") == DONT_CARE:
+        text = DONT_CARE
+    score = numbers[count] if layout.scored else None
+    return region_of(_polygon(line, layout, count), text, score=score, place=line.place)
+
+
+def _polygon(line: Line, layout: Layout, count: int) -> np.ndarray:
+    if layout.name == "boxes":
+        if line.separator is None and all(0 <= number <= 1 for number in line.numbers[1:]):
+            raise ValueError("holds fractions of the picture, as YOLO's labels do, and not pixels")
+        if len(line.numbers) >= 8:
+            raise ValueError(f"has {len(line.numbers)} numbers, where the other lines are boxes")
+        return shapes.box(*line.numbers[:4])
+    points = np.array(line.numbers[:count]).reshape(-1, 2)
+    if layout.name == "offsets":
+        return points[2:] + points[0]
+    return points[:, ::-1].copy() if layout.name == "yx" else points
+
+
+def _polygon_count(line: Line, layout: Layout) -> int:
+    count = coordinate_count(line, layout.has_text and not layout.scored)
+    if not count:
+        raise ValueError(f"expected x, y coordinates, not {excerpt(line.whole)}")
+    if layout.scored or not line.tail or line.tail.startswith("####"):
+        return count
+    if len(line.numbers) % 2 and not _DIGIT_GROUPS.fullmatch(line.tail):
+        raise ValueError(
+            f"has {len(line.numbers)} coordinates, an odd number, before {excerpt(line.tail)}. "
+            "If the last belongs to the text, put the text in double quotes"
+        )
+    is_cut_short = count < 6 and "," in line.tail
+    if not line.tail.startswith('"') and (is_cut_short or _INNER_NUMBER.search(line.tail[:-1])):
+        raise ValueError(
+            f"the coordinates break off at {excerpt(line.tail)}. "
+            "If that is all text, put it in double quotes"
+        )
+    return count

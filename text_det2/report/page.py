@@ -1,0 +1,122 @@
+"""Filling in the report's template."""
+
+import base64
+import io
+from collections import Counter
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from PIL import Image, ImageOps
+
+from ..errors import InputError
+from ..formats import ImageLabels
+from ..formats.pictures import UNREADABLE, own_picture
+from ..metrics import Evaluation
+from ..metrics.curve import Curve
+from .breakdown import recall_by_trait
+from .errors import KINDS, UNCOUNTED, Verdicts, classify
+
+WORST_PICTURES = 12
+_PICTURE_SIDE = 1100
+_CURVE_POINTS = 300
+
+
+def write_report(evaluation: Evaluation, path: str | Path, title: str = "") -> None:
+    """Write one self-contained page. Its errors are the `iou` rule's, whatever the protocol."""
+    scene = evaluation.scene
+    by_iou = Evaluation(scene, "iou", evaluation.threshold)
+    verdicts = classify(by_iou)
+    counts = _error_counts(verdicts.truth, verdicts.found)
+    errors = np.bincount(
+        scene.truth_picture, np.isin(verdicts.truth, [*KINDS]), len(scene.pictures)
+    )
+    errors = errors + np.bincount(scene.found_picture, verdicts.found == "false alarm", len(errors))
+    worst = [n for n in np.argsort(-errors, kind="stable")[:WORST_PICTURES] if errors[n]]
+
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+    page = environment.from_string(template).render(
+        title=title,
+        summary=evaluation.summary(),
+        curve=_curve_points(evaluation.curve),
+        errors=[(kind, counts[kind], meaning) for kind, meaning in KINDS.items()],
+        traits=recall_by_trait(scene, verdicts),
+        pictures=[_picture(by_iou, verdicts, number) for number in worst],
+    )
+    try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(page, encoding="utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _error_counts(truth: np.ndarray, found: np.ndarray) -> Counter[str]:
+    """False alarms are counted in detections, and the other kinds in words."""
+    return Counter([kind for kind in truth if kind in KINDS] + [*found[found == "false alarm"]])
+
+
+def _curve_points(curve: Curve | None) -> list[tuple[float, ...]]:
+    """Threshold, precision, recall and hmean, at no more points than a drawing needs."""
+    if curve is None:
+        return []
+    chosen = np.linspace(0, len(curve.thresholds) - 1, _CURVE_POINTS).round().astype(int)
+    return list(zip(*(column[np.unique(chosen)].tolist() for column in curve), strict=True))
+
+
+def _picture(evaluation: Evaluation, verdicts: Verdicts, number: int) -> dict[str, Any]:
+    scene = evaluation.scene
+    truth, found = scene.pictures[number]
+    regions, detections = scene.truth_spans[number], scene.found_spans[number]
+    outlines = [
+        ("truth", kind, region.polygon, region.text or "")
+        for region, kind in zip(scene.regions[regions], verdicts.truth[regions], strict=True)
+    ] + [
+        ("detection", kind, polygon, f"score {score:.3f}" if scene.has_scores else "")
+        for polygon, score, kind in zip(
+            scene.found[detections],
+            scene.scores[detections],
+            verdicts.found[detections],
+            strict=True,
+        )
+        if kind != UNCOUNTED
+    ]
+    reach = np.concatenate([polygon for _, _, polygon, _ in outlines]).max(axis=0).clip(1) * 1.05
+    stated: Any = next(((r.width, r.height) for r in (truth, found) if r and r.width), None)
+    image, size = _embedded(truth) or (found and _embedded(found)) or ("", stated or reach.round())
+    return {
+        "name": truth.name_with_page(),
+        "image": image,
+        "width": int(size[0]),
+        "height": int(size[1]),
+        "errors": _error_counts(verdicts.truth[regions], verdicts.found[detections]),
+        "outlines": [
+            (side, kind, " ".join(f"{x:.1f},{y:.1f}" for x, y in polygon), remark)
+            for side, kind, polygon, remark in outlines
+        ],
+    }
+
+
+def _embedded(record: ImageLabels) -> tuple[str, tuple[int, int]] | None:
+    """The picture as a small base64 JPEG, in the record's frame, and its full size."""
+    if not (picture := own_picture(record)):
+        return None
+    path, header = picture
+    buffer = io.BytesIO()
+    try:
+        with Image.open(path) as stored:
+            stored.draft("RGB", (_PICTURE_SIDE, _PICTURE_SIDE))
+            shown = ImageOps.exif_transpose(stored) if record.frame == "upright" else stored
+            if shown.mode.startswith("I;16"):  # converting would clip it to white
+                shown = Image.fromarray((np.asarray(shown) >> 8).astype(np.uint8))
+            shown = shown.convert("RGBA")
+    except UNREADABLE:
+        return None
+    shown.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
+    flat = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown).convert("RGB")
+    flat.save(buffer, "JPEG", quality=78)
+    return base64.b64encode(buffer.getvalue()).decode(), header.size(record.frame)
