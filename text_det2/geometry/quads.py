@@ -56,3 +56,9 @@ def start_at_top_left(quads: np.ndarray) -> np.ndarray:
     rightwards = np.where(too_short, -np.inf, directions[..., 0] / lengths)
     order = (rightwards.argmax(axis=1)[:, None] + np.arange(4)) % 4
     return np.take_along_axis(quads, order[..., None], axis=1)
+
+
+def side_lengths(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The long and the short dimension of (..., 4, 2) quads."""
+    first, second = (np.linalg.norm(axis, axis=-1) for axis in axes(quads))
+    return np.maximum(first, second), np.minimum(first, second)

@@ -1,0 +1,9 @@
+_BASE_: Base-PAN-RCNN.yaml
+MODEL:
+  BACKBONE:
+    NAME: build_text_fpn_backbone
+  TRUNK:
+    NAME: resnext50_32x4d.a1h_in1k
+  QUAD_HEAD:
+    RES5: resnext50_32x4d.a1h_in1k
+OUTPUT_DIR: output/icdar2015/fpn_rcnn_X_50

@@ -1,0 +1,2 @@
+_BASE_: Base-PAN-RCNN.yaml
+OUTPUT_DIR: output/totaltext/pan_rcnn_R_50

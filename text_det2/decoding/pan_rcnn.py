@@ -1,0 +1,69 @@
+"""PAN R-CNN's decoding: threshold, skewed NMS, masks for the survivors, polygons."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.frames import box_frames, quad_frames
+from ..geometry.nms import skewed_nms
+from ..geometry.polygons import bounding_box, signed_area
+from ..geometry.quads import make_convex
+from .instance import TextInstance
+from .masks import mask_outline
+
+MaskStage = Callable[[np.ndarray], np.ndarray]  # (N, 2, 3) frames to (N, H, W) probabilities
+
+_MASK_BATCH = 128  # bounds the mask stage's memory on a dense page
+
+
+@dataclass(frozen=True)
+class ProposalLimit:
+    """How many proposals an input may have. It grows with the area, so words are never capped."""
+
+    least: int = 2000
+    per_megapixel: int = 0
+
+    def __call__(self, height: int, width: int) -> int:
+        return max(self.least, self.per_megapixel * height * width // 10**6)
+
+
+@dataclass(frozen=True)
+class QuadDecoder:
+    """Turns the quad head's raw output for one picture into words."""
+
+    nms_threshold: float = 0.3
+    mask_frame: str = "box"  # pool each mask in the quad's upright "box", or in the "quad" itself
+    mask_margin: float = 0.0
+
+    def frames(self, quads: np.ndarray) -> np.ndarray:
+        """The frames in which the masks of (N, 4, 2) quads are predicted."""
+        if self.mask_frame == "quad":
+            return quad_frames(quads, self.mask_margin)
+        return box_frames(bounding_box(quads))
+
+    def __call__(
+        self, quads: np.ndarray, scores: np.ndarray, threshold: float, masks: MaskStage | None
+    ) -> list[TextInstance]:
+        """Words by falling score. `finish` has yet to clip them and make them valid."""
+        quads, scores = self._survivors(quads, scores, threshold)
+        outlines: list[np.ndarray | None] = [None] * len(quads)
+        if masks is not None:
+            frames = self.frames(quads)
+            for start in range(0, len(frames), _MASK_BATCH):
+                batch = slice(start, start + _MASK_BATCH)
+                outlines[batch] = map(mask_outline, masks(frames[batch]), frames[batch])
+        return [
+            TextInstance(quad if polygon is None else polygon, quad, float(score))
+            for polygon, quad, score in zip(outlines, quads, scores, strict=True)
+        ]
+
+    def _survivors(
+        self, quads: np.ndarray, scores: np.ndarray, threshold: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        usable = (scores >= threshold) & np.isfinite(quads).all(axis=(1, 2))
+        quads, scores = make_convex(quads[usable]), scores[usable]
+        survivor = skewed_nms(quads, scores, self.nms_threshold)
+        kept = np.flatnonzero((survivor == np.arange(len(quads))) & (signed_area(quads) >= 1))
+        kept = kept[np.argsort(-scores[kept], kind="stable")]
+        return quads[kept], scores[kept]

@@ -1,0 +1,40 @@
+"""Frames: (..., 2, 3) affine maps from the unit square to a rectangle in the picture."""
+
+import numpy as np
+
+from .quads import axes
+
+
+def box_frames(boxes: np.ndarray) -> np.ndarray:
+    """The frames of (N, 4) upright boxes."""
+    frames = np.zeros((len(boxes), 2, 3))
+    frames[:, [0, 1], [0, 1]] = boxes[:, 2:] - boxes[:, :2]
+    frames[:, :, 2] = boxes[:, :2]
+    return frames
+
+
+def quad_frames(quads: np.ndarray, margin: float) -> np.ndarray:
+    """Frames around (N, 4, 2) quads, with their first axis along the long side, pointing right.
+
+    Each side moves outwards by `margin` times the short side.
+    """
+    first, second = axes(quads)
+    first_is_long = np.linalg.norm(first, axis=1) >= np.linalg.norm(second, axis=1)
+    x, y = np.where(first_is_long[:, None], first, second).T
+    angle = (np.arctan2(y, x) + np.pi / 2) % np.pi - np.pi / 2
+    cos, sin = np.cos(angle), np.sin(angle)
+    turn = np.stack([cos, -sin, sin, cos], axis=1).reshape(-1, 2, 2)
+    turned = quads @ turn
+    low, high = turned.min(axis=1), turned.max(axis=1)
+    spare = margin * (high - low).min(axis=1, keepdims=True) + 1e-3  # never a singular frame
+    return turn @ box_frames(np.concatenate([low - spare, high + spare], axis=1))
+
+
+def from_frame(points: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    """(K, 2) points of the unit square, in the picture."""
+    return points @ frame[:, :2].T + frame[:, 2]
+
+
+def to_frame(points: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    """(K, 2) points of the picture, in the unit square."""
+    return (points - frame[:, 2]) @ np.linalg.inv(frame[:, :2]).T

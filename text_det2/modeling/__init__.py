@@ -1,0 +1,16 @@
+"""The networks. Importing them registers them with Detectron2."""
+
+from .backbone import PAN, TimmTrunk, build_pan_backbone, build_text_fpn_backbone
+from .pan_rcnn import PanRCNN, QuadROIHeads, SkipROIAlign, SkipROIHeads, TextRPN
+
+__all__ = [
+    "PAN",
+    "PanRCNN",
+    "QuadROIHeads",
+    "SkipROIAlign",
+    "SkipROIHeads",
+    "TextRPN",
+    "TimmTrunk",
+    "build_pan_backbone",
+    "build_text_fpn_backbone",
+]

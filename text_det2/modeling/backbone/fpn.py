@@ -1,0 +1,17 @@
+"""The paper's baseline: Detectron2's FPN over the same trunks and levels as PAN."""
+
+from detectron2.config import CfgNode
+from detectron2.layers import ShapeSpec
+from detectron2.modeling import BACKBONE_REGISTRY, FPN
+
+from ..layers import init_gaussian
+from .trunk import build_trunk, pyramid_inputs
+
+
+@BACKBONE_REGISTRY.register()
+def build_text_fpn_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> FPN:
+    trunk = build_trunk(cfg, input_shape)
+    fpn = FPN(trunk, pyramid_inputs(trunk), cfg.MODEL.FPN.OUT_CHANNELS, cfg.MODEL.FPN.NORM)
+    for layer in [*fpn.lateral_convs, *fpn.output_convs]:
+        init_gaussian(layer, cfg.MODEL.INIT_STD)
+    return fpn

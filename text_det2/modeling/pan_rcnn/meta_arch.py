@@ -1,0 +1,87 @@
+"""`GeneralizedRCNN`, with don't-care regions going in and quads and polygons coming out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from detectron2.config import CfgNode, configurable
+from detectron2.modeling import META_ARCH_REGISTRY, GeneralizedRCNN
+from detectron2.structures import Boxes, ImageList, Instances
+from torch import Tensor
+
+from ...decoding.finish import finish
+from ..instances import to_instances, to_words
+from ..weights import check_fit
+from .roi_heads import QuadROIHeads
+from .rpn import TextRPN
+
+
+@META_ARCH_REGISTRY.register()
+class PanRCNN(GeneralizedRCNN):
+    """Takes any backbone and any proposal generator, under `QuadROIHeads`."""
+
+    @configurable
+    def __init__(
+        self, *, full_masks: bool = False, channels_last: bool = False, **stock: Any
+    ) -> None:
+        super().__init__(**stock)
+        self.full_masks = full_masks
+        self.memory_format = torch.channels_last if channels_last else torch.contiguous_format
+        self.to(memory_format=self.memory_format)
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
+        return super().from_config(cfg) | {
+            "full_masks": cfg.TEST.FULL_MASKS,
+            "channels_last": cfg.MODEL.CHANNELS_LAST,
+        }
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        # Detectron2's checkpointer only warns of weights that do not fit.
+        check_fit(self, state_dict)
+        return super().load_state_dict(state_dict, *args, **kwargs)
+
+    def preprocess_image(self, batched_inputs: list[dict[str, Any]]) -> ImageList:
+        images = super().preprocess_image(batched_inputs)
+        images.tensor = images.tensor.contiguous(memory_format=self.memory_format)
+        return images
+
+    def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
+        if not self.training:
+            return self.inference(batched_inputs)
+        images = self.preprocess_image(batched_inputs)
+        truth = [picture["instances"].to(self.device) for picture in batched_inputs]
+        nothing = Boxes(torch.zeros(0, 4))
+        regions = [picture.get("dont_care", nothing).to(self.device) for picture in batched_inputs]
+
+        def run(stage: torch.nn.Module, *inputs: Any) -> tuple[list[Instances], dict[str, Tensor]]:
+            extra = [regions] if isinstance(stage, TextRPN | QuadROIHeads) else []
+            return stage(images, features, *inputs, truth, *extra)
+
+        features = self.backbone(images.tensor)
+        proposals, proposal_losses = run(self.proposal_generator)
+        _, detector_losses = run(self.roi_heads, proposals)
+        return proposal_losses | detector_losses
+
+    def inference(
+        self,
+        batched_inputs: list[dict[str, Any]],
+        detected_instances: list[Instances] | None = None,
+        do_postprocess: bool = True,
+    ) -> list[Any]:
+        if not do_postprocess or not isinstance(self.roi_heads, QuadROIHeads):
+            return super().inference(batched_inputs, detected_instances, do_postprocess)
+        found = super().inference(batched_inputs, detected_instances, do_postprocess=False)
+        return [
+            {"instances": self._in_original_picture(instances, picture)}
+            for instances, picture in zip(found, batched_inputs, strict=True)
+        ]
+
+    def _in_original_picture(self, instances: Instances, picture: dict[str, Any]) -> Instances:
+        """Detectron2's own post-processing would rescale the boxes alone."""
+        seen_height, seen_width = instances.image_size
+        height, width = picture.get("height", seen_height), picture.get("width", seen_width)
+        scale = np.array([width / seen_width, height / seen_height])
+        words = finish([word.moved(scale) for word in to_words(instances)], width, height)
+        return to_instances(words, (height, width), self.device, masks=self.full_masks)

@@ -1,0 +1,139 @@
+"""Pooling from the pyramid: in upright boxes (section 3.3), or in any frame."""
+
+from collections.abc import Sequence
+
+import torch
+from detectron2.config import CfgNode
+from detectron2.layers import ROIAlign, ShapeSpec
+from detectron2.modeling.poolers import ROIPooler
+from detectron2.structures import Boxes
+from torch import Tensor, nn
+
+from ..layers import conv_block
+
+
+class SkipROIAlign(nn.Module):
+    """RoIAlign on each level, then a 1 × 1 convolution over them all. Called like `ROIPooler`."""
+
+    def __init__(
+        self,
+        levels: Sequence[ShapeSpec],
+        out_channels: int,
+        *,
+        size: int = 7,
+        sampling_ratio: int = 2,
+        norm: str = "",
+    ) -> None:
+        super().__init__()
+        self.aligns = nn.ModuleList(
+            ROIAlign((size, size), 1 / level.stride, sampling_ratio, aligned=True)
+            for level in levels
+        )
+        self.reduce = conv_block(sum(level.channels for level in levels), out_channels, 1, norm)
+
+    def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
+        # (R, 5): the picture's index, then the box. No `len`, which an export would freeze.
+        rois = torch.cat(
+            [
+                torch.cat([torch.full_like(own.tensor[:, :1], index), own.tensor], dim=1)
+                for index, own in enumerate(boxes)
+            ]
+        )
+        # In half precision a coordinate beyond 1024 has no fraction left.
+        pooled = [align(x.float(), rois) for align, x in zip(self.aligns, features, strict=True)]
+        return self.reduce(torch.cat(pooled, dim=1))
+
+
+class OneLevelROIAlign(nn.Module):
+    """Detectron2's pooling, from the level that suits each RoI's size, brought to a new width."""
+
+    def __init__(
+        self,
+        levels: Sequence[ShapeSpec],
+        out_channels: int,
+        *,
+        size: int = 7,
+        sampling_ratio: int = 2,
+        norm: str = "",
+    ) -> None:
+        super().__init__()
+        scales = [1 / level.stride for level in levels]
+        self.pooler = ROIPooler(size, scales, sampling_ratio, "ROIAlignV2")
+        self.reduce = conv_block(levels[0].channels, out_channels, 1, norm)
+
+    def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
+        return self.reduce(self.pooler([level.float() for level in features], list(boxes)))
+
+
+def sample_bilinear(features: Tensor, images: Tensor, points: Tensor) -> Tensor:
+    """(R, P, C) values of (B, C, H, W) features at (R, P, 2) points of the (R,) `images`.
+
+    Points are x, y in cells, with a cell's centre at + 0.5. Beyond the edge, the edge repeats.
+    """
+    _, channels, height, width = features.shape
+    rows = features.permute(0, 2, 3, 1).reshape(-1, channels)
+    x, y = (points - 0.5).unbind(dim=2)
+    left, top = x.floor(), y.floor()
+    right_share, lower_share = (x - left)[..., None], (y - top)[..., None]
+
+    def at(column: Tensor, row: Tensor) -> Tensor:
+        row = images[:, None] * height + row.long().clamp(min=0).clamp(max=height - 1)
+        return row * width + column.long().clamp(min=0).clamp(max=width - 1)
+
+    corners = torch.stack([at(left + dx, top + dy) for dy in (0, 1) for dx in (0, 1)])
+    a, b, c, d = rows.index_select(0, corners.flatten()).reshape(*corners.shape, channels).unbind()
+    upper, lower = a + (b - a) * right_share, c + (d - c) * right_share
+    return upper + (lower - upper) * lower_share
+
+
+class SkipFrameAlign(nn.Module):
+    """Skip-RoIAlign in turned frames, so that a slanted word fills its map as a level one does."""
+
+    def __init__(
+        self, levels: Sequence[ShapeSpec], out_channels: int, *, size: Sequence[int], norm: str = ""
+    ) -> None:
+        super().__init__()
+        self.strides = [level.stride for level in levels]
+        self.size = tuple(size)
+        y, x = torch.meshgrid(*((torch.arange(n) + 0.5) / n for n in size), indexing="ij")
+        grid = torch.stack([x, y], dim=2).reshape(-1, 2)  # (P, 2) in the unit square
+        self.register_buffer("grid", grid, persistent=False)
+        self.channels = sum(level.channels for level in levels)
+        self.reduce = conv_block(self.channels, out_channels, 1, norm)
+
+    def forward(self, features: Sequence[Tensor], frames: Sequence[Tensor]) -> Tensor:
+        """(R, C, H, W) maps for each picture's (N, 2, 3) frames."""
+        images = torch.cat(
+            [torch.full_like(own[:, 0, 0], index).long() for index, own in enumerate(frames)]
+        )
+        across, down, origin = torch.cat(list(frames))[:, None].unbind(dim=3)  # each (R, 1, 2)
+        # Not a matrix product, which AMP would run in half precision.
+        points = origin + self.grid[:, :1] * across + self.grid[:, 1:] * down
+        pooled = [
+            sample_bilinear(level, images, points / stride)
+            for level, stride in zip(features, self.strides, strict=True)
+        ]
+        maps = torch.cat(pooled, dim=2).reshape(-1, *self.size, self.channels)
+        return self.reduce(maps.permute(0, 3, 1, 2))
+
+
+class SkipPointAlign(SkipFrameAlign):
+    """`SkipROIAlign` at a sampling ratio of 1, in a form whose gradient a CPU finds far faster."""
+
+    def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
+        frames = []
+        for own in boxes:
+            left, top, right, bottom = own.tensor.unbind(dim=1)
+            zero = torch.zeros_like(left)
+            entries = [right - left, zero, left, zero, bottom - top, top]
+            frames.append(torch.stack(entries, dim=1).reshape(-1, 2, 3))
+        return super().forward(features, frames)
+
+
+def build_box_pooler(options: CfgNode, levels: Sequence[ShapeSpec], out_channels: int) -> nn.Module:
+    """The pooler that `MODEL.QUAD_HEAD` describes."""
+    size, ratio = options.POOLER_RESOLUTION, options.POOLER_SAMPLING_RATIO
+    if options.SKIP_ROI_ALIGN and ratio == 1:
+        return SkipPointAlign(levels, out_channels, size=(size, size), norm=options.NORM)
+    kind = SkipROIAlign if options.SKIP_ROI_ALIGN else OneLevelROIAlign
+    return kind(levels, out_channels, size=size, sampling_ratio=ratio, norm=options.NORM)

@@ -1,0 +1,107 @@
+"""Text or not, and a quadrilateral, for each RoI (Eq. 2 and 3)."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ...geometry.nms import quad_iou
+from ...geometry.quads import axes, make_convex
+from ..layers import init_gaussian
+
+_CYCLIC_SHIFTS = [[(start + corner) % 4 for corner in range(4)] for start in range(4)]
+
+
+def _corners_and_sizes(boxes: Tensor) -> tuple[Tensor, Tensor]:
+    corners = boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
+    return corners, (boxes[:, 2:] - boxes[:, :2])[:, None]
+
+
+def encode_quads(quads: Tensor, boxes: Tensor) -> Tensor:
+    """Eq. 3: each corner's offset from the same corner of its box, in box sizes. (..., R, 4, 2)."""
+    corners, sizes = _corners_and_sizes(boxes)
+    return (quads - corners) / sizes
+
+
+def decode_quads(offsets: Tensor, boxes: Tensor) -> Tensor:
+    """The inverse of `encode_quads`."""
+    corners, sizes = _corners_and_sizes(boxes)
+    return corners + offsets * sizes
+
+
+def _in_word_units(errors: Tensor, quads: Tensor) -> Tensor:
+    """(S, R, 4, 2) pixel errors, as errors along and across their words."""
+    first, second = (torch.as_tensor(axis).to(errors) for axis in axes(quads.cpu().numpy()))
+    first_is_long = first.norm(dim=1, keepdim=True) >= second.norm(dim=1, keepdim=True)
+    long, short = first.where(first_is_long, second), second.where(first_is_long, first)
+    along = F.normalize(long, dim=1)[:, None]  # (R, 1, 2)
+    across = torch.stack([-along[..., 1], along[..., 0]], dim=2)
+    length = long.norm(dim=1, keepdim=True).clamp(min=4)
+    height = (short[:, None] * across).sum(dim=2).abs().clamp(min=4)
+    # Dividing by the length alone would let a long line lose a letter at no cost.
+    return torch.stack(
+        [
+            (errors * along).sum(dim=3) / (length * height).sqrt(),
+            (errors * across).sum(dim=3) / height,
+        ],
+        dim=3,
+    )
+
+
+class QuadPredictor(nn.Module):
+    """Two linear layers over each RoI's vector, and their losses."""
+
+    def __init__(
+        self,
+        in_channels: int,
+        *,
+        offset_scale: float = 10.0,
+        beta: float = 1.0,
+        loss_weight: float = 1.0,
+        loss_units: str = "box",
+        score_ramp: Sequence[float] = (),
+    ) -> None:
+        """See the keys of `MODEL.QUAD_HEAD` for the options."""
+        super().__init__()
+        self.score = nn.Linear(in_channels, 1)
+        self.offsets = nn.Linear(in_channels, 8)
+        init_gaussian(self, 0.01)
+        self.offset_scale = offset_scale
+        self.beta = beta
+        self.loss_weight = loss_weight
+        self.loss_units = loss_units
+        self.score_ramp = score_ramp
+
+    def forward(self, vectors: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits (R,) and quads (R, 4, 2) in pixels."""
+        offsets = self.offsets(vectors).float().reshape(-1, 4, 2) / self.offset_scale
+        return self.score(vectors).float()[:, 0], decode_quads(offsets, boxes)
+
+    def losses(
+        self, logits: Tensor, quads: Tensor, boxes: Tensor, text: Tensor, wanted: Tensor
+    ) -> dict[str, Tensor]:
+        """`text` is an (R,) mask, and `wanted` holds the clockwise quads of those RoIs' words."""
+        quads, boxes = quads[text], boxes[text]
+        target = text.float()
+        if self.score_ramp:
+            low, high = self.score_ramp
+            iou = quad_iou(make_convex(quads.detach().cpu().numpy()), wanted.cpu().numpy())
+            target[text] = ((torch.as_tensor(iou).to(target) - low) / (high - low)).clamp(0, 1)
+        score = F.binary_cross_entropy_with_logits(logits, target, reduction="sum")
+        count = max(len(logits), 1)
+        return {
+            "loss_cls": score / count,
+            "loss_quad": self.loss_weight * self.corner_loss(quads, wanted, boxes).sum() / count,
+        }
+
+    def corner_loss(self, quads: Tensor, wanted: Tensor, boxes: Tensor) -> Tensor:
+        """Smooth L1 for each RoI, from whichever first corner suits it: no fixed rule fits 45°."""
+        shifted = wanted[:, _CYCLIC_SHIFTS].transpose(0, 1)  # (4, R, 4, 2)
+        if self.loss_units == "word":
+            errors = _in_word_units(quads - shifted, wanted)
+        else:
+            errors = encode_quads(quads, boxes) - encode_quads(shifted, boxes)
+        errors = errors * self.offset_scale
+        loss = F.smooth_l1_loss(errors, torch.zeros_like(errors), beta=self.beta, reduction="none")
+        return loss.sum(dim=(2, 3)).amin(dim=0)

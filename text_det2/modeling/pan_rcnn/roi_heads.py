@@ -1,0 +1,201 @@
+"""The second stage: quads for the proposals, then masks for those that survive (section 3.3)."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from detectron2.config import CfgNode, configurable
+from detectron2.layers import ShapeSpec
+from detectron2.modeling import ROI_HEADS_REGISTRY
+from detectron2.structures import Boxes, ImageList, Instances
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ...decoding.pan_rcnn import QuadDecoder
+from ...geometry.frames import box_frames
+from ..backbone.trunk import wants_imagenet_weights
+from ..instances import to_instances
+from ..layers import init_gaussian
+from .mask_head import MaskHead, mask_target
+from .matching import BoxMatcher
+from .pooling import SkipFrameAlign, build_box_pooler
+from .quad_head import QuadPredictor
+from .roi_sampling import RoISampler, SampledRoIs
+from .shared_heads import LightHead, Res5Head
+
+
+@ROI_HEADS_REGISTRY.register()
+class QuadROIHeads(nn.Module):
+    """Predicts `pred_quads` and `pred_polygons` beside the usual fields, for one class."""
+
+    @configurable
+    def __init__(
+        self,
+        *,
+        in_features: Sequence[str],
+        sampler: RoISampler,
+        pooler: nn.Module,
+        head: Res5Head | LightHead,
+        predictor: QuadPredictor,
+        decoder: QuadDecoder,
+        mask_head: MaskHead | None = None,
+        mask_pooler: SkipFrameAlign | None = None,
+        mask_weight: float = 0.03125,
+        masks_per_image: int = 64,
+        proposal_score_weight: float = 0.0,
+        threshold: float = 0.5,
+    ) -> None:
+        """Without a `mask_pooler`, masks are predicted from the maps of the shared `head`."""
+        super().__init__()
+        self.in_features = in_features
+        self.sampler = sampler
+        self.pooler = pooler
+        self.head = head
+        self.predictor = predictor
+        self.decoder = decoder
+        self.mask_head = mask_head
+        self.mask_pooler = mask_pooler
+        self.mask_weight = mask_weight
+        self.masks_per_image = masks_per_image
+        self.proposal_score_weight = proposal_score_weight
+        self.threshold = threshold
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
+        roi, quad, mask = cfg.MODEL.ROI_HEADS, cfg.MODEL.QUAD_HEAD, cfg.MODEL.TEXT_MASK_HEAD
+        levels = [input_shape[name] for name in roi.IN_FEATURES]
+        head: Res5Head | LightHead
+        if quad.RES5:
+            frozen_norm = cfg.MODEL.TRUNK.FROZEN_NORM
+            head = Res5Head(
+                quad.RES5, pretrained=wants_imagenet_weights(cfg), frozen_norm=frozen_norm
+            )
+        else:
+            head = LightHead(quad.CONV_DIM, quad.FC_DIM, quad.POOLER_RESOLUTION, quad.NORM)
+        new_layers = {"pooler": build_box_pooler(quad, levels, head.in_channels)}
+        if cfg.MODEL.MASK_ON:
+            width = head.map_channels
+            if mask.FRAME == "quad":
+                width = mask.CONV_DIM
+                new_layers["mask_pooler"] = SkipFrameAlign(
+                    levels, width, size=mask.POOLER_SIZE, norm=mask.NORM
+                )
+            new_layers["mask_head"] = MaskHead(width, mask.CONV_DIM, mask.NUM_CONV, mask.NORM)
+        for layers in new_layers.values():
+            init_gaussian(layers, cfg.MODEL.INIT_STD)
+        return new_layers | {
+            "in_features": roi.IN_FEATURES,
+            "sampler": RoISampler(
+                BoxMatcher(roi.IOU_THRESHOLDS, dont_care_overlap=cfg.MODEL.DONT_CARE_OVERLAP),
+                roi.BATCH_SIZE_PER_IMAGE,
+                roi.POSITIVE_FRACTION,
+                quad.TRUTH_COPIES,
+                quad.TRUTH_JITTER,
+            ),
+            "head": head,
+            "predictor": QuadPredictor(
+                head.vector_channels,
+                offset_scale=quad.OFFSET_SCALE,
+                beta=quad.SMOOTH_L1_BETA,
+                loss_weight=quad.LOSS_WEIGHT,
+                loss_units=quad.LOSS_UNITS,
+                score_ramp=quad.SCORE_RAMP,
+            ),
+            "decoder": QuadDecoder(roi.NMS_THRESH_TEST, mask.FRAME, mask.MARGIN),
+            "mask_weight": mask.LOSS_WEIGHT,
+            "masks_per_image": mask.MASKS_PER_IMAGE,
+            "proposal_score_weight": quad.PROPOSAL_SCORE_WEIGHT,
+            "threshold": roi.SCORE_THRESH_TEST,
+        }
+
+    def forward(
+        self,
+        images: ImageList,
+        features: dict[str, Tensor],
+        proposals: list[Instances],
+        targets: list[Instances] | None = None,
+        dont_care: Sequence[Boxes] | None = None,
+    ) -> tuple[list[Instances], dict[str, Tensor]]:
+        levels = [features[name] for name in self.in_features]
+        if not self.training:
+            return [
+                self._detect([level[index : index + 1] for level in levels], own)
+                for index, own in enumerate(proposals)
+            ], {}
+        assert targets is not None, "training needs ground truth"
+        samples = [
+            self.sampler(own.proposal_boxes, truth, dont_care[index] if dont_care else None)
+            for index, (own, truth) in enumerate(zip(proposals, targets, strict=True))
+        ]
+        return proposals, self._losses(levels, samples)
+
+    def quad_stage(
+        self, levels: list[Tensor], boxes: Tensor, proposal_logits: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Quads (R, 4, 2) and scores (R,) for one picture's proposals."""
+        _, vectors = self.head(self.pooler(levels, [Boxes(boxes)]))
+        logits, quads = self.predictor(vectors, boxes)
+        scores = logits.sigmoid()
+        if weight := self.proposal_score_weight:
+            scores = scores ** (1 - weight) * proposal_logits.float().sigmoid() ** weight
+        return quads, scores
+
+    def mask_stage(self, levels: list[Tensor], frames: Tensor) -> Tensor:
+        """Mask probabilities (R, H, W) in one picture's (R, 2, 3) frames."""
+        assert self.mask_head is not None
+        if self.mask_pooler is not None:
+            maps = self.mask_pooler(levels, [frames])
+        else:
+            boxes = torch.cat([frames[:, :, 2], frames.sum(dim=2)], dim=1)
+            maps, _ = self.head(self.pooler(levels, [Boxes(boxes)]))
+        return self.mask_head(maps)[:, 0].float().sigmoid()
+
+    @torch.no_grad()
+    def _detect(self, levels: list[Tensor], proposals: Instances) -> Instances:
+        boxes = proposals.proposal_boxes.tensor
+        quads, scores = self.quad_stage(levels, boxes, proposals.objectness_logits)
+        masks = None if self.mask_head is None else partial(self._numpy_masks, levels)
+        words = self.decoder(quads.cpu().numpy(), scores.cpu().numpy(), self.threshold, masks)
+        return to_instances(words, proposals.image_size, boxes.device)
+
+    def _numpy_masks(self, levels: list[Tensor], frames: np.ndarray) -> np.ndarray:
+        on_device = torch.as_tensor(frames, dtype=torch.float32, device=levels[0].device)
+        return self.mask_stage(levels, on_device).cpu().numpy()
+
+    def _losses(self, levels: list[Tensor], samples: list[SampledRoIs]) -> dict[str, Tensor]:
+        boxes = torch.cat([sample.boxes.tensor for sample in samples])
+        maps, vectors = self.head(self.pooler(levels, [sample.boxes for sample in samples]))
+        logits, quads = self.predictor(vectors, boxes)
+        if not quads.isfinite().all():
+            raise FloatingPointError("Predicted quads are infinite or NaN: training has diverged.")
+        text = torch.cat([sample.is_text for sample in samples])
+        wanted = torch.cat([sample.quads for sample in samples])
+        losses = self.predictor.losses(logits, quads, boxes, text, wanted)
+        if self.mask_head is not None:
+            losses["loss_mask"] = self.mask_weight * self._mask_loss(levels, samples, maps, quads)
+        return losses
+
+    def _mask_loss(
+        self, levels: list[Tensor], samples: list[SampledRoIs], maps: Tensor, quads: Tensor
+    ) -> Tensor:
+        assert self.mask_head is not None
+        polygons = [sample.polygons[: self.masks_per_image] for sample in samples]
+        counts = [len(own) for own in polygons]
+        starts = np.cumsum([0] + [len(sample.boxes) for sample in samples])
+        rows = [start + row for start, n in zip(starts, counts, strict=False) for row in range(n)]
+        if self.mask_pooler is None:
+            boxes = torch.cat([sample.boxes.tensor for sample in samples])
+            frames, maps = box_frames(boxes[rows].cpu().numpy()), maps[rows]
+        else:
+            # Frames come from the predicted quads, errors and all, as they will at test time.
+            frames = self.decoder.frames(quads[rows].detach().cpu().numpy())
+            maps = self.mask_pooler(levels, torch.as_tensor(frames).to(quads).split(counts))
+        logits = self.mask_head(maps)[:, 0].float()
+        if not rows:
+            return logits.sum()  # zero, but DDP needs every weight to get a gradient
+        words = [word for own in polygons for word in own]
+        wanted = [mask_target(*pair, logits.shape[1:]) for pair in zip(words, frames, strict=True)]
+        wanted = torch.as_tensor(np.stack(wanted), device=logits.device)
+        return F.binary_cross_entropy_with_logits(logits, wanted)

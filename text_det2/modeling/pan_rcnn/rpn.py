@@ -1,0 +1,199 @@
+"""An RPN for each pyramid level, and one NMS across them (sections 3.2 and 3.4)."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from detectron2.config import CfgNode, configurable
+from detectron2.layers import ShapeSpec
+from detectron2.modeling import PROPOSAL_GENERATOR_REGISTRY, build_anchor_generator
+from detectron2.modeling.box_regression import Box2BoxTransform
+from detectron2.structures import Boxes, ImageList, Instances
+from torch import Tensor, nn
+from torchvision.ops import nms
+
+from ...decoding.pan_rcnn import ProposalLimit
+from ..layers import conv_block, init_gaussian
+from .matching import BoxMatcher
+from .rpn_losses import AnchorTargets, QualityFocalLoss, SampledLoss
+
+
+class LevelRPN(nn.Module):
+    """The anchors of one level, and the small network that scores and moves them."""
+
+    def __init__(
+        self, shape: ShapeSpec, cell_anchors: Tensor, *, separable: bool, norm: str, prior: float
+    ) -> None:
+        super().__init__()
+        width, self.stride = shape.channels, shape.stride
+        self.register_buffer("cell_anchors", cell_anchors.clone(), persistent=False)
+        self.conv = conv_block(width, width, 3, norm, groups=width if separable else 1)
+        if separable:
+            self.conv = nn.Sequential(*self.conv[:-1], *conv_block(width, width, 1, norm))
+        self.score = nn.Conv2d(width, len(cell_anchors), 1)
+        self.shift = nn.Conv2d(width, len(cell_anchors) * 4, 1)
+        init_gaussian(self.score, 0.01)
+        init_gaussian(self.shift, 0.01)
+        nn.init.constant_(self.score.bias, math.log(prior / (1 - prior)))
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits (B, N) and box deltas (B, N, 4), ordered by row, then column, then anchor."""
+        hidden = self.conv(features)
+        logits = self.score(hidden).permute(0, 2, 3, 1).flatten(1)
+        deltas = self.shift(hidden).permute(0, 2, 3, 1).reshape(features.shape[0], -1, 4)
+        return logits.float(), deltas.float()
+
+    def anchors(self, indices: Tensor, columns: int) -> Tensor:
+        """The (N, 4) anchors at `indices` of a map so many `columns` wide."""
+        cell = indices // len(self.cell_anchors)
+        x, y = cell % columns, cell // columns
+        centres = (torch.stack([x, y, x, y], dim=1).float() + 0.5) * self.stride
+        return centres + self.cell_anchors[indices % len(self.cell_anchors)]
+
+
+@PROPOSAL_GENERATOR_REGISTRY.register()
+class TextRPN(nn.Module):
+    """Unlike Detectron2's RPN, levels have their own weights and suppress one another."""
+
+    @configurable
+    def __init__(
+        self,
+        *,
+        levels: dict[str, LevelRPN],
+        matcher: BoxMatcher,
+        loss: SampledLoss | QualityFocalLoss,
+        test_limit: ProposalLimit,
+        nms_threshold: float = 0.7,
+        level_nms_thresholds: Sequence[float] = (),
+        train_limit: int = 2000,
+        candidates_per_proposal: int = 6,
+        min_score: float = 0.0,
+    ) -> None:
+        super().__init__()
+        self.levels = nn.ModuleDict(levels)
+        self.matcher = matcher
+        self.loss = loss
+        self.coder = Box2BoxTransform((1.0, 1.0, 1.0, 1.0))
+        self.nms_threshold = nms_threshold
+        self.level_nms_thresholds = level_nms_thresholds
+        self.train_limit = train_limit
+        self.test_limit = test_limit
+        self.candidates_per_proposal = candidates_per_proposal
+        self.min_logit = math.log(min_score / (1 - min_score)) if min_score else -1e9
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
+        rpn, text = cfg.MODEL.RPN, cfg.MODEL.TEXT_RPN
+        shapes = [input_shape[name] for name in rpn.IN_FEATURES]
+        cell_anchors = build_anchor_generator(cfg, shapes).cell_anchors
+        loss = (
+            QualityFocalLoss(rpn.BBOX_REG_LOSS_WEIGHT)
+            if text.LOSS == "quality_focal"
+            else SampledLoss(
+                rpn.BATCH_SIZE_PER_IMAGE,
+                rpn.POSITIVE_FRACTION,
+                rpn.BBOX_REG_LOSS_WEIGHT,
+                rpn.SMOOTH_L1_BETA,
+            )
+        )
+        levels = {
+            name: LevelRPN(shape, cells, separable=text.SEPARABLE, norm=text.NORM, prior=loss.prior)
+            for name, shape, cells in zip(rpn.IN_FEATURES, shapes, cell_anchors, strict=True)
+        }
+        for level in levels.values():
+            init_gaussian(level.conv, cfg.MODEL.INIT_STD)
+        return {
+            "levels": levels,
+            "matcher": BoxMatcher(
+                rpn.IOU_THRESHOLDS, text.BEST_ANCHORS, cfg.MODEL.DONT_CARE_OVERLAP
+            ),
+            "loss": loss,
+            "nms_threshold": rpn.NMS_THRESH,
+            "level_nms_thresholds": text.LEVEL_NMS_THRESH,
+            "train_limit": rpn.POST_NMS_TOPK_TRAIN,
+            "test_limit": ProposalLimit(rpn.POST_NMS_TOPK_TEST, text.PROPOSALS_PER_MEGAPIXEL),
+            "candidates_per_proposal": text.CANDIDATES_PER_PROPOSAL,
+            "min_score": text.MIN_SCORE_TEST,
+        }
+
+    def forward(
+        self,
+        images: ImageList,
+        features: dict[str, Tensor],
+        gt_instances: list[Instances] | None = None,
+        dont_care: Sequence[Boxes] | None = None,
+    ) -> tuple[list[Instances], dict[str, Tensor]]:
+        outputs = self.run_levels(features)
+        proposals = []
+        for index, (height, width) in enumerate(images.image_sizes):
+            limit = self.train_limit if self.training else self.test_limit(height, width)
+            boxes, logits = self.propose(features, outputs, index, (height, width), limit)
+            found = Instances((height, width), proposal_boxes=Boxes(boxes))
+            found.objectness_logits = logits
+            proposals.append(found)
+        if not self.training:
+            return proposals, {}
+        assert gt_instances is not None, "training needs ground truth"
+        targets = self.targets(features, gt_instances, dont_care)
+        logits, deltas = (torch.cat(parts, dim=1) for parts in zip(*outputs, strict=True))
+        return proposals, self.loss(logits, deltas, targets, self.coder)
+
+    def run_levels(self, features: dict[str, Tensor]) -> list[tuple[Tensor, Tensor]]:
+        return [level(features[name]) for name, level in self.levels.items()]
+
+    @torch.no_grad()
+    def propose(
+        self,
+        features: dict[str, Tensor],
+        outputs: list[tuple[Tensor, Tensor]],
+        image: int,
+        size: Sequence[int | Tensor],
+        limit: int | Tensor,
+    ) -> tuple[Tensor, Tensor]:
+        """Boxes (N, 4) and logits (N,) in one `image` of the batch, by falling score."""
+        corner = torch.stack([torch.as_tensor(side) for side in size]).flip(0).repeat(2)
+        found = []
+        for index, (name, level) in enumerate(self.levels.items()):
+            logits, deltas = (output[image] for output in outputs[index])
+            chosen = self._candidates(logits, limit * self.candidates_per_proposal)
+            anchors = level.anchors(chosen, features[name].shape[3])
+            boxes = self.coder.apply_deltas(deltas[chosen], anchors).clamp(min=0)
+            boxes, logits = torch.minimum(boxes, corner.to(boxes)), logits[chosen]
+            if self.level_nms_thresholds:
+                kept = nms(boxes, logits, self.level_nms_thresholds[index])
+                boxes, logits = boxes[kept], logits[kept]
+            found.append((boxes, logits))
+        boxes, logits = (torch.cat(parts) for parts in zip(*found, strict=True))
+        kept = nms(boxes, logits, self.nms_threshold)[:limit]
+        return boxes[kept], logits[kept]
+
+    def _candidates(self, logits: Tensor, count: int | Tensor) -> Tensor:
+        if self.training:
+            return logits.topk(min(int(count), len(logits))).indices
+        # The best anchor always passes, so that no later step meets an empty tensor.
+        passing = (logits >= logits.max().clamp(max=self.min_logit)).nonzero()[:, 0]
+        return passing[logits[passing].argsort(descending=True)[:count]]
+
+    def targets(
+        self,
+        features: dict[str, Tensor],
+        gt_instances: list[Instances],
+        dont_care: Sequence[Boxes] | None = None,
+    ) -> AnchorTargets:
+        per_level = []
+        for name, level in self.levels.items():
+            rows, columns = features[name].shape[2:]
+            count = rows * columns * len(level.cell_anchors)
+            per_level.append(
+                level.anchors(torch.arange(count, device=features[name].device), columns)
+            )
+        anchors = torch.cat(per_level)
+        labels, boxes = [], []
+        for index, truth in enumerate(gt_instances):
+            regions = dont_care[index] if dont_care else None
+            image_labels, matches = self.matcher(Boxes(anchors), truth.gt_boxes, regions)
+            labels.append(image_labels)
+            boxes.append(truth.gt_boxes.tensor[matches] if len(truth) else anchors)
+        sizes = [len(level) for level in per_level]
+        return AnchorTargets(anchors, sizes, torch.stack(labels), torch.stack(boxes))
