@@ -1,0 +1,1 @@
+"""Data sets, and training samples made from them."""

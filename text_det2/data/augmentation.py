@@ -1,0 +1,110 @@
+"""Random changes of view and colour. The whole change of view is one affine map."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..geometry.frames import from_frame
+from ..geometry.polygons import bounding_box
+from ..geometry.quads import box_corners, quad_of, side_lengths
+
+_SMALLEST_TARGET = 9.0  # pixels: the word that a crop is placed on stays at least this tall
+_MAX_STRETCH = 1.15
+
+
+@dataclass(frozen=True)
+class View:
+    matrix: np.ndarray  # (2, 3), from the picture's coordinates to the view's
+    width: int
+    height: int
+
+    def of_points(self, points: np.ndarray) -> np.ndarray:
+        return from_frame(points, self.matrix)
+
+    def of_image(self, image: np.ndarray, fill: Sequence[float]) -> np.ndarray:
+        linear = self.matrix[:, :2]
+        # A warp only samples, so a strong reduction is done first, by averaging.
+        while np.linalg.norm(linear, ord=2) < 0.6 and min(image.shape[:2]) >= 2:
+            size = np.array(image.shape[1::-1])
+            image = cv2.resize(image, tuple(size // 2), interpolation=cv2.INTER_AREA)
+            linear = linear * (size / (size // 2))
+        # OpenCV puts a pixel's centre at whole coordinates, and labels put it at + 0.5.
+        shift = self.matrix[:, 2] + linear.sum(axis=1) / 2 - 0.5
+        matrix = np.column_stack([linear, shift])
+        return cv2.warpAffine(image, matrix, (self.width, self.height), borderValue=tuple(fill))
+
+
+def random_turn(rotations: Sequence[Sequence[float]], rng: np.random.Generator) -> np.ndarray:
+    """A (2, 2) rotation, from pairs of a probability and a largest angle in degrees."""
+    draw, angle = rng.random(), 0.0
+    for probability, largest in rotations:
+        if 0 <= draw < probability:
+            angle = np.radians(rng.uniform(-largest, largest))
+        draw -= probability
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def _extent(width: int, height: int, linear: np.ndarray) -> np.ndarray:
+    return bounding_box(box_corners(np.array([0, 0, width, height])) @ linear.T)
+
+
+def whole_view(width: int, height: int, scale: float, turn: np.ndarray) -> View:
+    """The whole picture, scaled and turned."""
+    low, high = _extent(width, height, scale * turn).reshape(2, 2)
+    view_width, view_height = np.maximum(1, np.round(high - low)).astype(int).tolist()
+    return View(np.column_stack([scale * turn, -low]), view_width, view_height)
+
+
+def crop_view(
+    width: int,
+    height: int,
+    word: np.ndarray | None,
+    crop_size: Sequence[int],
+    scale_range: Sequence[float],
+    turn: np.ndarray,
+    rng: np.random.Generator,
+) -> View:
+    """A crop that holds all of `word`, or lies anywhere if there is none."""
+    crop = np.array(crop_size[::-1], dtype=np.float64)
+    stretch = _MAX_STRETCH ** rng.uniform(-1, 1)
+    linear = turn * [stretch, 1 / stretch]
+    scale = np.exp(rng.uniform(*np.log(scale_range)))
+    if word is not None:
+        thickness = float(side_lengths(quad_of(word))[1])
+        scale = max(scale, min(_SMALLEST_TARGET / max(thickness, 1.0), scale_range[1]))
+        fitting = (crop / np.maximum(np.ptp(word @ linear.T, axis=0), 1.0)).min()
+        scale = min(scale, fitting * rng.uniform(0.7, 1.0))
+    linear = linear * scale
+
+    # The range of the crop's top-left corner: on the picture, or around it if that is smaller.
+    low, high = _extent(width, height, linear).reshape(2, 2)
+    first, last = np.minimum(low, high - crop), np.maximum(low, high - crop)
+    if word is None:
+        corner = (linear @ (rng.random(2) * (width, height)) - crop / 2).clip(first, last)
+    else:
+        word_low, word_high = bounding_box(word @ linear.T).reshape(2, 2)
+        first, last = (end.clip(word_high - crop, word_low) for end in (first, last))
+        corner = first + (last - first) * rng.random(2)
+    return View(np.column_stack([linear, -corner]), crop_size[1], crop_size[0])
+
+
+def change_colours(image: np.ndarray, strength: float, rng: np.random.Generator) -> np.ndarray:
+    """Another exposure, contrast, saturation and tint, and now and then a blur or a negative."""
+
+    def factor(spread: float, size: int | None = None) -> np.ndarray:
+        return np.exp(strength * rng.uniform(-spread, spread, size))
+
+    saturation, contrast = factor(0.5), factor(0.35)
+    mix = saturation * np.eye(3) + (1 - saturation) / 3
+    if rng.random() < 0.15 * strength:
+        mix = mix[rng.permutation(3)]
+    gain = factor(0.3) * factor(0.08, 3)
+    matrix = np.column_stack([mix * contrast, np.full(3, 110 * (1 - contrast))]) * gain[:, None]
+    image = cv2.transform(image, matrix)
+    if rng.random() < 0.05 * strength:
+        image = 255 - image
+    if rng.random() < 0.1 * strength:
+        image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.5, 1.2))
+    return image

@@ -1,0 +1,127 @@
+"""Detectron2 models behind the runtime, so that evaluation and `detect` are the same code."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from detectron2.config import CfgNode
+from detectron2.modeling import build_model
+from torch import nn
+
+from .. import model_zoo
+from ..config import check_device, default_device
+from ..decoding.instance import TextInstance
+from ..errors import InputError
+from ..modeling import PanRCNN, QuadROIHeads
+from ..modeling.instances import to_instances, to_words
+from ..runtime.images import read_image
+from ..runtime.models import is_run_folder
+from ..runtime.search import find_lines
+from ..runtime.settings import Settings
+from .checkpoints import StrictCheckpointer
+from .configuration import load_config
+
+
+def settings_of(cfg: CfgNode, model: nn.Module) -> Settings:
+    mean = [round(value) for value in cfg.MODEL.PIXEL_MEAN]
+    return Settings(
+        threshold=cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST,
+        sizing=cfg.TEST.SIZING,
+        short_side=cfg.INPUT.MIN_SIZE_TEST,
+        max_side=cfg.INPUT.MAX_SIZE_TEST,
+        shape=cfg.TEST.SHAPE,
+        size_multiple=max(1, model.backbone.size_divisibility),
+        fill=mean[::-1] if cfg.INPUT.FORMAT == "BGR" else mean,
+    )
+
+
+class TorchBackend:
+    """Runs any Detectron2 detector that is in evaluation mode."""
+
+    def __init__(self, cfg: CfgNode, model: nn.Module) -> None:
+        self.settings = settings_of(cfg, model)
+        self.model = model
+        self.wants_bgr = cfg.INPUT.FORMAT == "BGR"
+        self._one_at_a_time = threading.Lock()
+
+    @torch.no_grad()
+    def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
+        pixels = np.array(image[..., ::-1] if self.wants_bgr else image, dtype=np.float32)
+        inputs = [{"image": torch.from_numpy(pixels).permute(2, 0, 1)}]
+        if isinstance(self.model, PanRCNN) and isinstance(self.model.roi_heads, QuadROIHeads):
+            with self._one_at_a_time, _threshold_of(self.model.roi_heads, threshold):
+                return to_words(self.model.inference(inputs, do_postprocess=False)[0])
+        instances = self.model(inputs)[0]["instances"]
+        return to_words(instances[instances.scores >= threshold])
+
+
+@contextmanager
+def _threshold_of(heads: QuadROIHeads, threshold: float) -> Iterator[None]:
+    before, heads.threshold = heads.threshold, threshold
+    try:
+        yield
+    finally:
+        heads.threshold = before
+
+
+class WholePictureModel(nn.Module):
+    """For Detectron2's evaluation loop: reads each record's picture and searches all of it."""
+
+    def __init__(self, cfg: CfgNode, model: nn.Module, threshold: float) -> None:
+        super().__init__()
+        self.model = model
+        self.training = model.training  # the loop restores the mode that it finds here
+        self.backend = TorchBackend(cfg, model)
+        self.threshold = threshold
+        self.full_masks = cfg.TEST.FULL_MASKS or cfg.TEST.COCO_METRICS
+
+    def forward(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        outputs = []
+        for record in records:
+            image = read_image(record["file_name"])
+            words = list(chain.from_iterable(find_lines(self.backend, image, self.threshold)))
+            size = (image.shape[0], image.shape[1])
+            instances = to_instances(words, size, torch.device("cpu"), masks=self.full_masks)
+            outputs.append({"instances": instances})
+        return outputs
+
+
+def load_trained(cfg: CfgNode) -> nn.Module:
+    """The model of `cfg` with all of MODEL.WEIGHTS in it, in evaluation mode."""
+    if not cfg.MODEL.WEIGHTS:
+        raise InputError("There are no weights to run. Set MODEL.WEIGHTS to a checkpoint.")
+    model = build_model(cfg).eval()
+    StrictCheckpointer(model).load(cfg.MODEL.WEIGHTS)
+    return model
+
+
+def run_config(folder: Path) -> CfgNode:
+    """The config of a training run, pointing at its latest checkpoint."""
+    if not is_run_folder(folder):
+        raise InputError(f"{folder}: not a training run's folder, since it has no config.yaml")
+    cfg = load_config(folder / "config.yaml")
+    marker = folder / "last_checkpoint"
+    if not marker.is_file():
+        raise InputError(f"{folder}: this run has not saved a checkpoint yet")
+    cfg.MODEL.WEIGHTS = str(folder / marker.read_text(encoding="utf-8").strip())
+    return cfg
+
+
+def trained_config(model: str | Path) -> CfgNode:
+    """The config, with weights, of a shipped model or a run folder."""
+    if model in model_zoo.MODELS:
+        return model_zoo.get_config(model_zoo.MODELS[str(model)].config, trained=True)
+    return run_config(Path(model))
+
+
+def open_checkpoint(model: str | Path, device: str | None, threads: int) -> TorchBackend:
+    cfg = trained_config(model)
+    cfg.MODEL.DEVICE = device or default_device()  # not the one that it was trained on
+    check_device(cfg.MODEL.DEVICE)
+    torch.set_num_threads(threads)
+    return TorchBackend(cfg, load_trained(cfg))

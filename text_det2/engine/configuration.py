@@ -1,0 +1,75 @@
+"""Reading a config safely, with mistakes turned into messages."""
+
+import difflib
+import functools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import yaml
+from detectron2.config import CfgNode, get_cfg
+from detectron2.utils.file_io import PathManager
+
+from ..config import CHOICES, add_text_config
+from ..errors import InputError
+
+# iopath's telemetry is a stub that prints a traceback on the first file opened.
+PathManager.set_logging(False)
+
+
+def _keys(node: CfgNode, prefix: str = "") -> Iterator[str]:
+    for key, value in node.items():
+        if isinstance(value, CfgNode):
+            yield from _keys(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key
+
+
+def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
+    """Detectron2's defaults and ours, then the file, then pairs of a key and a value."""
+    cfg = get_cfg()
+    add_text_config(cfg)
+    known = list(_keys(cfg))
+
+    def unknown(key: str) -> str:
+        close = difflib.get_close_matches(key, known, n=1)
+        return f"there is no config key {key}." + (f" Did you mean {close[0]}?" if close else "")
+
+    if not Path(path).is_file():
+        raise InputError(f"{path}: no such config file")
+    try:
+        cfg.merge_from_file(str(path), allow_unsafe=False)
+    except KeyError as error:
+        raise InputError(f"{path}: {unknown(error.args[0].split()[-1])}") from error
+    except (
+        AssertionError,
+        AttributeError,
+        OSError,
+        TypeError,
+        ValueError,
+        yaml.YAMLError,
+    ) as error:
+        raise InputError(f"{path}: {error}") from error
+
+    if len(overrides) % 2:
+        raise InputError(f"Overrides come in pairs of a key and a value: {' '.join(overrides)}")
+    for key, value in zip(overrides[::2], overrides[1::2], strict=True):
+        if key not in known:
+            raise InputError(f"On the command line: {unknown(key)}")
+        try:
+            cfg.merge_from_list([key, _as_float_if_needed(cfg, key, value)])
+        except ValueError as error:
+            raise InputError(str(error)) from error
+
+    for key, choices in CHOICES.items():
+        if (value := _value(cfg, key)) not in choices:
+            raise InputError(f"{key} is {value!r}, but must be one of {choices}.")
+    return cfg
+
+
+def _value(cfg: CfgNode, key: str) -> object:
+    return functools.reduce(getattr, key.split("."), cfg)
+
+
+def _as_float_if_needed(cfg: CfgNode, key: str, value: str) -> str | float:
+    """yacs refuses `0` where it expects `0.0`."""
+    return float(value) if isinstance(_value(cfg, key), float) and value.isdigit() else value

@@ -1,0 +1,97 @@
+"""`DefaultTrainer` with this package's mapper, optimisers, checkpoints and evaluation."""
+
+import logging
+import weakref
+from pathlib import Path
+from typing import Any
+
+import torch
+from detectron2.config import CfgNode
+from detectron2.data import (
+    DatasetCatalog,
+    build_detection_test_loader,
+    build_detection_train_loader,
+)
+from detectron2.data.samplers import RepeatFactorTrainingSampler
+from detectron2.engine import (
+    AMPTrainer,
+    DefaultTrainer,
+    SimpleTrainer,
+    TrainerBase,
+    create_ddp_model,
+)
+from detectron2.evaluation import COCOEvaluator, DatasetEvaluator, DatasetEvaluators
+from detectron2.utils import comm
+from detectron2.utils.logger import setup_logger
+from torch import nn
+
+from ..data.mapper import TextMapper
+from ..errors import InputError
+from ..evaluation import TextEvaluator
+from .backend import WholePictureModel
+from .checkpoints import StrictCheckpointer
+from .optimizer import build_optimizer
+
+
+class TextTrainer(DefaultTrainer):
+    def __init__(self, cfg: CfgNode) -> None:
+        # Not DefaultTrainer's constructor, which fixes the checkpointer and assumes CUDA for DDP.
+        TrainerBase.__init__(self)
+        if not logging.getLogger("detectron2").isEnabledFor(logging.INFO):
+            setup_logger()
+        self.cfg = cfg = self.auto_scale_workers(cfg, comm.get_world_size())
+        model = self.build_model(cfg)
+        optimizer = self.build_optimizer(cfg, model)
+        on_cpu = cfg.MODEL.DEVICE == "cpu"
+        devices = {"device_ids": None} if on_cpu else {}
+        model = create_ddp_model(model, broadcast_buffers=False, **devices)
+        loop = AMPTrainer if cfg.SOLVER.AMP.ENABLED and not on_cpu else SimpleTrainer
+        self._trainer = loop(model, self.build_train_loader(cfg), optimizer)
+        self.scheduler = self.build_lr_scheduler(cfg, optimizer)
+        self.checkpointer = StrictCheckpointer(model, cfg.OUTPUT_DIR, trainer=weakref.proxy(self))
+        self.start_iter, self.max_iter = 0, cfg.SOLVER.MAX_ITER
+        self.register_hooks(self.build_hooks())
+
+    @classmethod
+    def build_optimizer(cls, cfg: CfgNode, model: nn.Module) -> torch.optim.Optimizer:
+        return build_optimizer(cfg, model)
+
+    @classmethod
+    def build_train_loader(cls, cfg: CfgNode) -> Any:
+        shares = cfg.DATASETS.TRAIN_SHARES
+        if not shares:
+            return build_detection_train_loader(cfg, mapper=TextMapper(cfg))
+        if len(shares) != len(cfg.DATASETS.TRAIN):
+            raise InputError("DATASETS.TRAIN_SHARES needs one share for each of DATASETS.TRAIN.")
+        sets = [DatasetCatalog.get(name) for name in cfg.DATASETS.TRAIN]
+        records = [record for own in sets for record in own]
+        repeats = [
+            torch.full((len(own),), share / sum(shares) * len(records) / len(own))
+            for own, share in zip(sets, shares, strict=True)
+        ]
+        sampler = RepeatFactorTrainingSampler(torch.cat(repeats))
+        return build_detection_train_loader(
+            cfg, mapper=TextMapper(cfg), dataset=records, sampler=sampler
+        )
+
+    @classmethod
+    def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Any:
+        # Bare records: `WholePictureModel` reads and sizes each picture.
+        return build_detection_test_loader(DatasetCatalog.get(dataset_name), mapper=dict)
+
+    @classmethod
+    def build_evaluator(cls, cfg: CfgNode, dataset_name: str) -> DatasetEvaluator:
+        folder = str(Path(cfg.OUTPUT_DIR, "inference", dataset_name))
+        threshold = cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST
+        text = TextEvaluator(
+            dataset_name, folder, threshold=threshold, shape=cfg.TEST.SHAPE or None
+        )
+        if not cfg.TEST.COCO_METRICS:
+            return text
+        return DatasetEvaluators([text, COCOEvaluator(dataset_name, output_dir=folder)])
+
+    @classmethod
+    def test(cls, cfg: CfgNode, model: nn.Module, evaluators: Any = None) -> dict[str, Any]:
+        bare = model.module if isinstance(model, nn.parallel.DistributedDataParallel) else model
+        threshold = min(cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST, cfg.TEST.LOWEST_THRESHOLD)
+        return super().test(cfg, WholePictureModel(cfg, bare, threshold), evaluators)
