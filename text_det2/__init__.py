@@ -1,0 +1,39 @@
+"""Finds text of any orientation or curve in pictures.
+
+Names load on first use, so importing the package is quick and needs no PyTorch. Asking for a
+plugin name imports Detectron2 and fills its registries.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import model_zoo as model_zoo
+    from .decoding.instance import TextInstance as TextInstance
+    from .errors import InputError as InputError
+    from .plugin import TextEvaluator as TextEvaluator
+    from .plugin import TextMapper as TextMapper
+    from .plugin import TextTrainer as TextTrainer
+    from .plugin import add_text_config as add_text_config
+    from .plugin import register_text_dataset as register_text_dataset
+    from .runtime.detector import TextDetector as TextDetector
+    from .runtime.result import TextResult as TextResult
+
+_HOMES = {
+    "InputError": ".errors",
+    "TextDetector": ".runtime.detector",
+    "TextEvaluator": ".plugin",
+    "TextInstance": ".decoding.instance",
+    "TextMapper": ".plugin",
+    "TextResult": ".runtime.result",
+    "TextTrainer": ".plugin",
+    "add_text_config": ".plugin",
+    "register_text_dataset": ".plugin",
+}
+__all__ = [*_HOMES, "model_zoo"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

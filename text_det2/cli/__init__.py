@@ -1,0 +1,26 @@
+"""The `text-det2` command. A subcommand is the function that has its module's name."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from ..errors import InputError, MissingPackageError
+
+COMMANDS = ["detect", "evaluate", "convert", "check", "export", "models"]
+
+app = typer.Typer(
+    help="Find text of any orientation or curve in pictures.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+for name in COMMANDS:
+    app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+
+
+def main() -> None:
+    try:
+        app(prog_name="text-det2")
+    except (InputError, MissingPackageError, OSError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,129 @@
+"""`text-det2 detect`."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError
+from ..model_zoo import DEFAULT_MODEL
+from ..user_code import import_user_modules
+from .options import Imports
+
+
+class Level(StrEnum):
+    word = "word"
+    line = "line"
+
+
+def detect(
+    paths: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Pictures or folders.")],
+    model: Annotated[
+        str, typer.Option(help="A shipped model, a training run's folder or an exported folder.")
+    ] = DEFAULT_MODEL,
+    device: Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N.")] = None,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Lowest score kept. Default: the model's.")
+    ] = None,
+    size: Annotated[
+        int | None, typer.Option(min=32, max=20_000, help="Search at this long side, in pixels.")
+    ] = None,
+    level: Annotated[Level, typer.Option(help="Give words or lines.")] = Level.word,
+    output: Annotated[
+        Path | None, typer.Option(file_okay=False, help="Also save the results in this folder.")
+    ] = None,
+    format: Annotated[
+        str | None, typer.Option(help="Also save them in this label format, as `convert` would.")
+    ] = None,
+    draw: Annotated[bool, typer.Option("--draw", help="Save each picture, outlined.")] = False,
+    crops: Annotated[bool, typer.Option("--crops", help="Save each text, straightened.")] = False,
+    imports: Imports = None,
+) -> None:
+    """Find the text in pictures, and print a JSON line for each."""
+    if output is None and (draw or crops or format):
+        raise typer.BadParameter("--draw, --crops and --format need --output DIR.")
+    if format:
+        _check_format(format)
+    from ..runtime.detector import TextDetector
+    from ..runtime.inputs import list_inputs
+    from ..runtime.saving import PictureFolder
+
+    import_user_modules(imports or [])
+    detector = TextDetector(model, device=device, threshold=threshold, size=size)
+    inputs, errors = list_inputs(paths)
+    for error in errors:
+        _report(error)
+    failed = bool(errors)
+    drawings = PictureFolder(output / "drawings", inputs) if output and draw else None
+    cuttings = PictureFolder(output / "crops", inputs) if output and crops else None
+
+    with ExitStack() as stack:
+        advance = stack.enter_context(_progress(len(inputs)))
+        streams = [sys.stdout]  # only now, since the bar may have replaced it
+        if output:
+            output.mkdir(parents=True, exist_ok=True)
+            saved = output / "detections.jsonl"
+            streams.append(stack.enter_context(saved.open("w", encoding="utf-8")))
+        for (page, stem), result in zip(
+            inputs, detector.map([i.page for i in inputs]), strict=True
+        ):
+            advance()
+            if isinstance(result, InputError):
+                _report(result)
+                failed = True
+                continue
+            record = {"image": str(page.path), "page": page.number, **result.to_dict(level.value)}
+            if drawings:
+                drawings.save(f"{stem}.jpg", result.draw(level.value))
+            if cuttings:
+                files = cuttings.save_crops(stem, result.crops(level.value))
+                for instance, file in zip(record["instances"], files, strict=True):
+                    instance["crop"] = str(file)
+            line = json.dumps(record) + "\n"
+            for stream in streams:
+                stream.write(line)
+                stream.flush()
+    if output:
+        if format:
+            _convert(saved, format)
+        print(f"Saved in {output}", file=sys.stderr)
+    raise typer.Exit(1 if failed else 0)
+
+
+def _report(error: InputError) -> None:
+    print(f"error: {error}", file=sys.stderr)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    """A function to call after each picture. It moves a bar, if anyone could be watching."""
+    if total < 2 or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    # Rich would send the results to the bar's stream. That suits only a terminal that shows both.
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(*columns, console=console, redirect_stdout=sys.stdout.isatty()) as progress:
+        task = progress.add_task("Detecting", total=total)
+        yield lambda: progress.advance(task)
+
+
+def _check_format(name: str) -> None:
+    from ..formats import WRITABLE_FORMATS
+
+    if name not in WRITABLE_FORMATS:
+        raise typer.BadParameter(f"--format must be one of {', '.join(WRITABLE_FORMATS)}.")
+
+
+def _convert(detections: Path, name: str) -> None:
+    from ..formats import read_labels, write_labels
+
+    write_labels(read_labels(detections), name, detections.parent / name)

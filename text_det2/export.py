@@ -1,0 +1,109 @@
+"""A trained model's stages as ONNX files, for `TextDetector` and `text-det2 detect`."""
+
+import io
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from detectron2.config import CfgNode
+from torch import Tensor, nn
+
+from .engine.backend import load_trained, settings_of
+from .errors import InputError
+from .modeling import PanRCNN, QuadROIHeads, TextRPN
+from .runtime.manifest import MANIFEST_KEY, MASK_STAGE, QUAD_STAGE, Manifest
+
+OPSET = 17  # RoIAlign is exact from 16
+
+
+class QuadStage(nn.Module):
+    """From (1, H, W, 3) RGB bytes to quads and scores, and the pyramid that masks are read from."""
+
+    def __init__(self, model: PanRCNN) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, image: Tensor, limit: Tensor) -> tuple[Tensor, ...]:
+        model, rpn = self.model, self.model.proposal_generator
+        pixels = image.permute(0, 3, 1, 2)
+        if model.input_format == "BGR":
+            pixels = pixels[:, [2, 1, 0]]
+        features = model.backbone((pixels.float() - model.pixel_mean) * (1 / model.pixel_std))
+        boxes, logits = rpn.propose(features, rpn.run_levels(features), 0, image.shape[1:3], limit)
+        levels = [features[name] for name in model.roi_heads.in_features]
+        quads, scores = model.roi_heads.quad_stage(levels, boxes, logits)
+        return quads, scores, *(level.permute(0, 2, 3, 1) for level in levels)
+
+
+class MaskStage(nn.Module):
+    """From (N, 2, 3) frames and the pyramid, channels last, to (N, H, W) probabilities."""
+
+    def __init__(self, heads: QuadROIHeads) -> None:
+        super().__init__()
+        self.heads = heads
+
+    def forward(self, frames: Tensor, *levels: Tensor) -> Tensor:
+        return self.heads.mask_stage([level.permute(0, 3, 1, 2) for level in levels], frames)
+
+
+def _trace(
+    stage: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: dict[str, Any]
+) -> onnx.ModelProto:
+    stream = io.BytesIO()
+    with warnings.catch_warnings():
+        # The tracer warns of each assertion in Detectron2, and of its own deprecation.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            stage.eval(),
+            tuple(inputs.values()),
+            stream,
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: free_axes[name] for name in [*inputs, *outputs]},
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    return onnx.load_from_string(stream.getvalue())
+
+
+@torch.no_grad()
+def export_model(cfg: CfgNode, folder: Path) -> None:
+    """Write the model of `cfg`, with the weights of MODEL.WEIGHTS, into `folder`."""
+    cfg = cfg.clone()
+    cfg.defrost()
+    cfg.MODEL.DEVICE = "cpu"
+    model = load_trained(cfg)
+    rpn, heads = getattr(model, "proposal_generator", None), getattr(model, "roi_heads", None)
+    if not (isinstance(rpn, TextRPN) and isinstance(heads, QuadROIHeads)):
+        raise InputError(
+            "Only a model with TextRPN and QuadROIHeads can be exported. "
+            "`detect --model` runs any other from its run folder."
+        )
+    names = list(heads.in_features)
+    free_axes: dict[str, Any] = {"image": {1: "height", 2: "width"}, "limit": {}}
+    free_axes |= {name: {1: f"{name}_rows", 2: f"{name}_columns"} for name in names}
+    free_axes |= {name: {0: "count"} for name in ["quads", "scores", "frames", "masks"]}
+
+    image = torch.randint(256, (1, 192, 256, 3), dtype=torch.uint8)
+    inputs = {"image": image, "limit": torch.tensor(5)}
+    graphs = {QUAD_STAGE: _trace(QuadStage(model), inputs, ["quads", "scores", *names], free_axes)}
+    # A model whose result is the quad never needs its masks.
+    has_masks = heads.mask_head is not None and cfg.TEST.SHAPE != "quad"
+    if has_masks:
+        levels = QuadStage(model)(*inputs.values())[2:]
+        inputs = {"frames": torch.rand(3, 2, 3) * 50, **dict(zip(names, levels, strict=True))}
+        graphs[MASK_STAGE] = _trace(MaskStage(heads), inputs, ["masks"], free_axes)
+
+    manifest = Manifest(
+        settings=asdict(settings_of(cfg, model)),
+        decoder=asdict(heads.decoder),
+        proposals=asdict(rpn.test_limit),
+        has_masks=has_masks,
+    )
+    onnx.helper.set_model_props(graphs[QUAD_STAGE], {MANIFEST_KEY: manifest.to_json()})
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, graph in graphs.items():
+        onnx.save(graph, folder / name)

@@ -1,0 +1,72 @@
+"""The shipped models, and every config by its path under `configs/`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..errors import InputError, require_training_stack
+
+if TYPE_CHECKING:
+    from detectron2.config import CfgNode
+    from torch import nn
+
+_HERE = Path(__file__).parent
+
+
+class ShippedModel(NamedTuple):
+    config: str
+    summary: str
+
+
+MODELS = {
+    "pan": ShippedModel(
+        "General/pan_rcnn_lite.yaml", "Mask R-CNN with a Pyramid Attention Network, MobileNetV4"
+    ),
+}
+DEFAULT_MODEL = "pan"
+
+
+def model_folder(name: str) -> Path:
+    """Where a shipped model's checkpoint and exported stages are."""
+    return _HERE / name
+
+
+def get_config_file(config_path: str) -> str:
+    """The file of a config such as `General/pan_rcnn_lite.yaml`."""
+    # A built package has its own copy of the configs, and a checkout has them at the top.
+    root = _HERE / "configs" if (_HERE / "configs").is_dir() else _HERE.parents[1] / "configs"
+    if not (root / config_path).is_file():
+        known = sorted(path.relative_to(root).as_posix() for path in root.glob("*/[a-z]*.yaml"))
+        raise InputError(f"There is no config {config_path}. There are: {', '.join(known)}")
+    return str(root / config_path)
+
+
+def get_checkpoint_url(config_path: str) -> str:
+    """The trained weights of a config. They ship with the package, so this is a local path."""
+    for name, model in MODELS.items():
+        if Path(model.config) == Path(config_path):
+            return str(model_folder(name) / "model.pth")
+    trained = ", ".join(model.config for model in MODELS.values())
+    raise InputError(f"{config_path} has no trained weights. These have: {trained}")
+
+
+def get_config(config_path: str, trained: bool = False) -> "CfgNode":
+    """A config, set to start from its trained weights if `trained`, and else from ImageNet's."""
+    require_training_stack()
+    from .. import plugin  # noqa: F401  (fills the registries that the config names)
+    from ..engine.configuration import load_config
+
+    cfg = load_config(get_config_file(config_path))
+    if trained:
+        cfg.MODEL.WEIGHTS = get_checkpoint_url(config_path)
+    return cfg
+
+
+def get(config_path: str, trained: bool = False, device: str | None = None) -> "nn.Module":
+    """The model of a config, in training mode as Detectron2's own zoo gives it."""
+    cfg = get_config(config_path, trained)
+    from detectron2.modeling import build_model
+
+    from ..engine.backend import load_trained
+
+    cfg.MODEL.DEVICE = device or cfg.MODEL.DEVICE
+    return load_trained(cfg).train() if trained else build_model(cfg)

@@ -1,0 +1,1 @@
+"""Running a model on pictures. Nothing here imports PyTorch or Detectron2."""

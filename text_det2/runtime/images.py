@@ -1,0 +1,86 @@
+"""Pictures from paths, bytes, PIL images and arrays, as a viewer would show them."""
+
+import contextlib
+import io
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from ..errors import InputError
+
+
+class Page(NamedTuple):
+    """One page of a file, counted from 0."""
+
+    path: Path
+    number: int
+
+
+ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Page
+
+PICTURE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
+_UNREADABLE = (OSError, EOFError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError)
+
+
+def read_image(source: ImageSource, bgr: bool = False) -> np.ndarray:
+    """Upright (H, W, 3) RGB bytes. `bgr` says that an array has OpenCV's order of channels."""
+    if isinstance(source, np.ndarray):
+        return _from_array(source, bgr)
+    if isinstance(source, Image.Image):
+        return _to_rgb(ImageOps.exif_transpose(source))
+    source, page = source if isinstance(source, Page) else (source, 0)
+    name = "The picture's bytes" if isinstance(source, bytes) else os.fspath(source)
+    try:
+        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else Path(source)) as image:
+            image.seek(page)
+            ImageOps.exif_transpose(image, in_place=True)
+            return _to_rgb(image)
+    except Image.UnidentifiedImageError as error:
+        raise InputError(f"{name}: not a picture in a known format") from error
+    except _UNREADABLE as error:
+        raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def count_pages(path: Path) -> int:
+    """The pages of a TIFF. The frames of other formats are animation or previews, not pages."""
+    if path.suffix.lower() in (".tif", ".tiff"):
+        # Reading the first page will report a damaged file.
+        with contextlib.suppress(*_UNREADABLE), Image.open(path) as image:
+            return getattr(image, "n_frames", 1)
+    return 1
+
+
+def _from_array(array: np.ndarray, bgr: bool) -> np.ndarray:
+    channels = array.shape[2] if array.ndim == 3 else 1
+    if array.dtype != np.uint8 or array.ndim not in (2, 3) or channels not in (1, 3, 4):
+        raise InputError(
+            "A picture array must be uint8 and (H, W), (H, W, 3) or (H, W, 4), "
+            f"not {array.dtype} and {array.shape}."
+        )
+    if not array.size:
+        raise InputError(f"The picture array is empty: {array.shape}.")
+    if channels == 3:
+        return np.ascontiguousarray(array[..., ::-1] if bgr else array)
+    if channels == 1:
+        return _to_rgb(Image.fromarray(array.reshape(array.shape[:2])))
+    return _to_rgb(Image.fromarray(array[..., [2, 1, 0, 3]] if bgr else array))
+
+
+def _to_rgb(image: Image.Image) -> np.ndarray:
+    if image.mode.startswith("I;16"):  # Pillow's conversion would clip it to white
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = _on_contrasting_ground(image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _on_contrasting_ground(image: Image.Image) -> Image.Image:
+    """White behind dark ink and black behind light ink, so that neither vanishes."""
+    counts = np.array(image.convert("L").histogram(image.getchannel("A")))
+    is_light = counts[192:].sum() > counts[:192].sum()
+    return Image.alpha_composite(
+        Image.new("RGBA", image.size, "black" if is_light else "white"), image
+    )

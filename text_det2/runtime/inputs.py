@@ -1,0 +1,60 @@
+"""From the paths that a user names to the pictures in them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from .images import PICTURE_SUFFIXES, Page, count_pages
+
+# A folder that holds this file has `detect`'s own drawings or crops, which are never input.
+OUTPUT_MARKER = ".text_det2_output"
+
+
+class Input(NamedTuple):
+    page: Page
+    stem: str  # a relative path, unique among the inputs, for what is saved of this picture
+
+
+def _natural_key(path: Path) -> list[list[str | int]]:
+    """Sorts img_2 before img_10."""
+    split = (re.split(r"([0-9]+)", part.casefold()) for part in path.parts)
+    return [[int(run) if i % 2 else run for i, run in enumerate(runs)] for runs in split]
+
+
+def _pictures_under(folder: Path) -> list[Path]:
+    found = []
+    for path in folder.iterdir():
+        if path.name.startswith(".") or path.name == "__MACOSX":
+            continue
+        if not path.is_dir():
+            found += [path] if path.suffix.lower() in PICTURE_SUFFIXES else []
+        elif not (path / OUTPUT_MARKER).exists() and not _leads_back(path):
+            found += _pictures_under(path)
+    return found
+
+
+def _leads_back(path: Path) -> bool:
+    return path.is_symlink() and any(path.samefile(parent) for parent in path.absolute().parents)
+
+
+def list_inputs(paths: Iterable[Path]) -> tuple[list[Input], list[InputError]]:
+    """The pictures, and pages of pictures, in files and folders, and the paths that have none."""
+    inputs, errors, taken = [], [], set()
+    for path in paths:
+        files = sorted(_pictures_under(path), key=_natural_key) if path.is_dir() else [path]
+        if not files:
+            errors.append(InputError(f"{path}: no pictures ({', '.join(PICTURE_SUFFIXES)}) in it"))
+        for file in files:
+            name = Path(file.name) if file is path else file.relative_to(path)
+            pages = count_pages(file)
+            for number in range(pages):
+                wanted = str(name.parent / name.stem) + (f"_page{number}" if pages > 1 else "")
+                stem, copy = wanted, 1
+                while stem.casefold() in taken:
+                    copy += 1
+                    stem = f"{wanted}~{copy}"
+                taken.add(stem.casefold())
+                inputs.append(Input(Page(file, number), stem))
+    return inputs, errors

@@ -1,0 +1,34 @@
+"""An exported model's files, and the description that is stored inside the first of them."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..errors import InputError
+
+QUAD_STAGE = "quads.onnx"
+MASK_STAGE = "masks.onnx"
+MANIFEST_KEY = "text_det2"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Manifest:
+    settings: dict[str, Any]  # the fields of Settings
+    decoder: dict[str, Any]  # of QuadDecoder
+    proposals: dict[str, Any]  # of ProposalLimit
+    has_masks: bool
+    format_version: int = FORMAT_VERSION
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Manifest":
+        fields = json.loads(text)
+        if fields["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"it is in export format {fields['format_version']}, and this text_det2 reads up "
+                f"to {FORMAT_VERSION}. Upgrade text_det2."
+            )
+        return cls(**fields)

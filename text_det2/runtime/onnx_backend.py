@@ -1,0 +1,78 @@
+"""Exported stages, run by ONNX Runtime."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
+
+from ..decoding.instance import TextInstance
+from ..decoding.pan_rcnn import ProposalLimit, QuadDecoder
+from ..errors import InputError
+from .manifest import MANIFEST_KEY, MASK_STAGE, QUAD_STAGE, Manifest
+from .settings import Settings
+
+_DAMAGED = (
+    onnx_errors.Fail,
+    onnx_errors.InvalidArgument,
+    onnx_errors.InvalidGraph,
+    onnx_errors.InvalidProtobuf,
+    onnx_errors.NoSuchFile,
+)
+
+
+def has_cuda() -> bool:
+    return "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+
+
+def _open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Pictures come in all sizes, and a plan kept for each size would only hold memory.
+    options.enable_mem_pattern = False
+    # Idle workers spin, which would take a core from the other stage and from decoding.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    providers: list = ["CPUExecutionProvider"]
+    if device != "cpu":
+        providers.insert(0, ("CUDAExecutionProvider", {"device_id": device.partition(":")[2] or 0}))
+    try:
+        return onnxruntime.InferenceSession(path, options, providers)
+    except _DAMAGED as error:
+        raise InputError(f"{path}: missing or damaged. Export the model again.") from error
+
+
+class OnnxBackend:
+    def __init__(self, folder: Path, device: str, threads: int) -> None:
+        self._folder, self._device = folder, device
+        self._quad_stage = _open_stage(folder / QUAD_STAGE, device, threads)
+        stored = self._quad_stage.get_modelmeta().custom_metadata_map
+        try:
+            if MANIFEST_KEY not in stored:
+                raise InputError("it was not written by `text-det2 export`.")
+            manifest = Manifest.from_json(stored[MANIFEST_KEY])
+        except InputError as error:
+            raise InputError(f"{folder / QUAD_STAGE}: {error}") from error
+        self.settings = Settings(**manifest.settings)
+        self._decoder = QuadDecoder(**manifest.decoder)
+        self._limit = ProposalLimit(**manifest.proposals)
+        self._level_names = [output.name for output in self._quad_stage.get_outputs()[2:]]
+        self._mask_stage = (
+            _open_stage(folder / MASK_STAGE, device, threads) if manifest.has_masks else None
+        )
+
+    def with_threads(self, threads: int) -> "OnnxBackend":
+        return OnnxBackend(self._folder, self._device, threads)
+
+    def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
+        limit = np.array(self._limit(*image.shape[:2]), dtype=np.int64)
+        quads, scores, *levels = self._quad_stage.run(None, {"image": image[None], "limit": limit})
+        pyramid = dict(zip(self._level_names, levels, strict=True))
+        stage = self._mask_stage
+        if stage is None:
+            return self._decoder(quads, scores, threshold, None)
+
+        def masks(frames: np.ndarray) -> np.ndarray:
+            return stage.run(None, {"frames": frames.astype(np.float32), **pyramid})[0]
+
+        return self._decoder(quads, scores, threshold, masks)

@@ -1,0 +1,55 @@
+"""What was found in one picture."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from ..decoding.finish import finish
+from ..decoding.instance import TextInstance
+from ..decoding.lines import join_line
+from ..errors import InputError
+from ..geometry.crops import straighten
+from .drawing import draw_outlines
+
+Level = Literal["word", "line"]
+
+CROP_MARGIN = 0.1  # in text heights; docs/benchmarks.md has the measurement that chose it
+
+
+class TextResult:
+    """`instances` are the words and `lines` the lines, both in reading order."""
+
+    def __init__(self, image: np.ndarray, words_by_line: list[list[TextInstance]]) -> None:
+        self.image = image  # (H, W, 3) RGB, upright
+        self.height, self.width = image.shape[:2]
+        self.words_by_line = words_by_line
+        self.instances = [word for line in words_by_line for word in line]
+
+    def __repr__(self) -> str:
+        return f"TextResult({self.width} × {self.height}, {len(self.instances)} words)"
+
+    @cached_property
+    def lines(self) -> list[TextInstance]:
+        return finish([join_line(words) for words in self.words_by_line], self.width, self.height)
+
+    def at_level(self, level: Level) -> list[TextInstance]:
+        if level not in ("word", "line"):
+            raise InputError(f"The level must be 'word' or 'line', not {level!r}.")
+        return self.lines if level == "line" else self.instances
+
+    def crops(self, level: Level = "word", margin: float = CROP_MARGIN) -> list[np.ndarray]:
+        """An RGB array of each word or line, straightened, with `margin` text heights around it."""
+        return [straighten(self.image, t.polygon, t.quad, margin) for t in self.at_level(level)]
+
+    def draw(self, level: Level = "word") -> np.ndarray:
+        """A copy of the picture, as an RGB array, with the text outlined."""
+        return draw_outlines(self.image, [text.polygon for text in self.at_level(level)])
+
+    def to_dict(self, level: Level = "word") -> dict[str, Any]:
+        """The size and the instances, as `text-det2 detect` prints them."""
+        instances = [
+            {"polygon": t.polygon.tolist(), "quad": t.quad.tolist(), "score": round(t.score, 4)}
+            for t in self.at_level(level)
+        ]
+        return {"width": self.width, "height": self.height, "instances": instances}

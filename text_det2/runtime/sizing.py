@@ -1,0 +1,74 @@
+"""Which scales of a picture a network sees, and in which tiles."""
+
+import math
+from itertools import product
+from typing import NamedTuple
+
+# The lite models know words from about 8 pixels thick to about 400 long.
+_BASE_PIXELS = 1280 * 736  # a larger picture is reduced to this,
+_LEAST_BASE_SCALE = 1 / 3  # but no further than this, or small print would go unnoticed
+_SMALLEST_SIDE = 128  # a picture with a shorter long side is enlarged
+_COARSEST_SIDE = 480  # here even a word that fills the frame is short enough
+_THINNEST_LEVEL = 16
+_COARSER = 3.0
+_FINER = 2.25
+
+TILE_PIXELS = 1280 * 1152
+TILE_OVERLAP = 256
+
+
+class Tile(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+def scaled_size(width: int, height: int, scale: float) -> tuple[int, int]:
+    return max(1, int(width * scale + 0.5)), max(1, int(height * scale + 0.5))
+
+
+def short_side_scale(width: int, height: int, short_side: int, max_side: int) -> float:
+    """The scale that Detectron2's `ResizeShortestEdge` would choose."""
+    return min(short_side / min(width, height), max_side / max(width, height))
+
+
+def base_scale(width: int, height: int) -> float:
+    """The scale at which the whole of a picture is searched first."""
+    scale = min(1.0, max(math.sqrt(_BASE_PIXELS / (width * height)), _LEAST_BASE_SCALE))
+    return max(scale, _SMALLEST_SIDE / max(width, height))
+
+
+def coarser_scales(width: int, height: int, scale: float) -> list[float]:
+    """The scales below `scale` that larger and larger words need."""
+    scales = []
+    while (
+        max(width, height) * scale > _COARSEST_SIDE
+        and min(width, height) * scale / _COARSER >= _THINNEST_LEVEL
+    ):
+        scale /= _COARSER
+        scales.append(scale)
+    return scales
+
+
+def finer_scale(scale: float) -> float | None:
+    """The scale for a second look at small print, if the picture has the pixels for one."""
+    return min(1.0, scale * _FINER) if scale < 0.8 else None
+
+
+def _spans(length: int, count: int) -> list[tuple[int, int]]:
+    step = (length - TILE_OVERLAP) / count
+    return [(round(i * step), round((i + 1) * step) + TILE_OVERLAP) for i in range(count)]
+
+
+def tiles(width: int, height: int) -> list[Tile]:
+    """Few and equal tiles. Whatever fits in a square of TILE_OVERLAP is whole in one of them."""
+    columns = rows = 1
+    while True:
+        across, down = _spans(width, columns), _spans(height, rows)
+        if across[0][1] * down[0][1] <= TILE_PIXELS:
+            return [Tile(x[0], y[0], x[1], y[1]) for y, x in product(down, across)]
+        if across[0][1] >= down[0][1]:
+            columns += 1
+        else:
+            rows += 1
