@@ -37,11 +37,15 @@ def read(file: LabelFile, document: dict) -> list[ImageLabels]:
         file.note("several classes", "", f"every class is taken as text: {excerpt(names)}")
 
     for number, annotation in enumerate(document.get("annotations", []), 1):
-        with file.at(f"annotation {number}") as place:
+        place = f"annotation {number}"
+        try:
             if (record := by_id.get(annotation["image_id"])) is None:
                 raise ValueError(f"no image has the id {annotation['image_id']!r}")
             is_ignored = bool(ignored) and annotation.get("category_id") in ignored
             record.regions.append(read_annotation(annotation, place, is_ignored))
+        except Exception:
+            with file.at(place):  # entered only now, as this loop may run a million times
+                raise
     return list(by_id.values())
 
 
@@ -69,10 +73,11 @@ def read_annotation(annotation: dict, place: str = "", is_ignored: bool = False)
         rotation = math.radians(float(attributes.get("rotation") or 0))
         if isinstance(get("segmentation"), dict):
             crowd = False  # CVAT sets iscrowd on every mask
-    if is_ignored or is_true(crowd) or is_true(get("ignore")):
+    flag = get("ignore")
+    if is_ignored or (crowd and is_true(crowd)) or (flag and is_true(flag)):
         ignore: bool | None = True
     else:
-        ignore = False if get("ignore") is False else None
+        ignore = False if flag is False else None
     return json_region(_polygon(annotation, rotation), text, ignore, annotation, place)
 
 

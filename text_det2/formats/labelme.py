@@ -11,6 +11,7 @@ from .names import picture_name
 from .records import DONT_CARE, ImageLabels, Region, size_of
 
 _OUTLINES = ("polygon", "rectangle", "oriented_rectangle", "rotation", "quadrilateral")
+_OTHER_SHAPES = ("circle", "line", "linestrip", "mask", "point", "points")
 _NO_TEXT = "text"  # LabelMe has no empty label
 
 
@@ -26,8 +27,10 @@ def read(file: LabelFile, document: dict) -> list[ImageLabels]:
         with file.at(f"shape {number}") as place:
             if (kind := shape.get("shape_type") or "polygon") in _OUTLINES:
                 record.regions.append(_region(shape, kind, place))
-            else:
+            elif kind in _OTHER_SHAPES:
                 file.skip_shape(place, kind)
+            else:
+                raise ValueError(f"LabelMe has no shape_type {kind!r}")
     return [record]
 
 

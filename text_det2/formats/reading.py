@@ -30,9 +30,7 @@ from .faults import Fault, raise_or_log
 from .files import LabelFile, open_label_files, parse_json
 from .layouts import LAYOUTS
 from .pictures import attach_pictures
-from .records import FRAMES, ImageLabels
-
-MAX_COORDINATE = 10_000_000
+from .records import FRAMES, MAX_COORDINATE, ImageLabels
 
 _FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+([^\r\n]{0,4096})")
 _JSON_START = re.compile(r'\{\s*+(?:"|\}|$)|\[\s*+(?:[\[\]{]|$)')
@@ -84,7 +82,7 @@ def read_with_faults(
         if value not in (None, *choices):
             raise InputError(f"{value!r} is not one of {', '.join(choices)}")
     faults: list[Fault] = []
-    with _without_collection():
+    with _without_collection(), np.errstate(all="ignore"):  # _tidy_regions reports overflows
         records = _read_files(open_label_files(Path(path), faults), role, layout)
         records = _named_once(records, role, faults)
         _tidy_regions(records, faults)
@@ -221,7 +219,7 @@ def _tidy_regions(records: list[ImageLabels], faults: list[Fault]) -> None:
     for index in np.flatnonzero(closed):
         regions[index].polygon = polygons[index][:-1]
 
-    sound = np.logical_and.reduceat((np.abs(points) <= MAX_COORDINATE).all(axis=1), starts)
+    sound = np.logical_and.reduceat(np.abs(points.ravel()) <= MAX_COORDINATE, 2 * starts)
     sound &= np.isfinite([region.score or 0.0 for region in regions])
     if unsound := {regions[index] for index in np.flatnonzero(~sound)}:
         cause = f"a number is missing or not finite, or a coordinate is past {MAX_COORDINATE:,}"

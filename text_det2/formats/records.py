@@ -9,6 +9,7 @@ from .names import stem_of
 
 DONT_CARE = "###"
 FRAMES = ("upright", "stored")
+MAX_COORDINATE = 10_000_000
 
 
 @dataclass(slots=True, eq=False)
@@ -82,4 +83,6 @@ def size_of(width: str | float | None, height: str | float | None) -> tuple[int 
     """A picture's stated size. Tools write 0 or null where they do not know it."""
     if not width or not height:
         return None, None
+    if not (0 < float(width) <= MAX_COORDINATE and 0 < float(height) <= MAX_COORDINATE):
+        raise ValueError(f"no picture has the size {width} × {height}")
     return round(float(width)), round(float(height))

@@ -48,7 +48,7 @@ def box(left: float, top: float, right: float, bottom: float) -> np.ndarray:
         raise ValueError(
             f"the box from ({left:g}, {top:g}) to ({right:g}, {bottom:g}) ends before it starts"
         )
-    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], float)
+    return np.array((left, top, right, top, right, bottom, left, bottom), float).reshape(4, 2)
 
 
 def sized_box(numbers: Sequence) -> np.ndarray:

@@ -11,8 +11,8 @@ from .names import picture_name
 from .records import DONT_CARE, ImageLabels, Region, region_of
 
 _RECORD = re.compile(
-    r"x:\s*+\[\[([^\]]*+)\]\],\s*+y:\s*+\[\[([^\]]*+)\]\],\s*+"
-    r"ornt:\s*+\[([^\]]*+)\],\s*+transcriptions:\s*+\[(.*)\],?"
+    r"x:\s*+\[\[([^\]]*+)\]\][\s,]++y:\s*+\[\[([^\]]*+)\]\][\s,]++"
+    r"ornt:\s*+\[([^\]]*+)\][\s,]++transcriptions:\s*+\[(.*)\][\s,]*+"
 )
 _ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|['\"\\])")
 

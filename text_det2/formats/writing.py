@@ -144,7 +144,7 @@ def _zipped(contents: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in contents.items():
-            archive.writestr(name, data)
+            archive.writestr(name.encode(errors="backslashreplace").decode(), data)
     return buffer.getvalue()
 
 
