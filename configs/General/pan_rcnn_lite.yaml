@@ -54,14 +54,15 @@ MODEL:
     LOSS_WEIGHT: 2.0
     MASKS_PER_IMAGE: 4
 DATASETS:
-  TRAIN: ("icdar2015_fit", "total_text_fit")
-  TRAIN_SHARES: [0.5, 0.5]
+  TRAIN: ("icdar2015_fit", "total_text_fit", "synthetic_on_photos")
+  TRAIN_SHARES: [0.35, 0.33, 0.32]
   TEST: ("icdar2015_val", "total_text_val")
 INPUT:
   AUGMENT:
     CROP_SIZE: [256, 384]
     SCALE_RANGE: [0.6, 1.8]
     ROTATIONS: [[0.4, 12], [0.1, 90]]
+    ON_WORD: 0.75
     COLOUR: 1.0
     MIN_HEIGHT: 5.0
   # For Detectron2's own mapper and DefaultPredictor, which run one scale.
@@ -73,16 +74,17 @@ DATALOADER:
 SOLVER:
   REFERENCE_WORLD_SIZE: 0
   OPTIMIZER: Muon
-  IMS_PER_BATCH: 16
-  BASE_LR: 0.0025
-  WEIGHT_DECAY: 0.03
+  IMS_PER_BATCH: 24
+  BASE_LR: 0.003
+  WEIGHT_DECAY: 0.04
   MAX_GRADIENT_NORM: 10.0
   LR_SCHEDULER_NAME: WarmupCosineLR
   WARMUP_ITERS: 100
   WARMUP_FACTOR: 0.05
   STEPS: ()
-  MAX_ITER: 7000
-  CHECKPOINT_PERIOD: 250
+  MAX_ITER: 13000
+  CHECKPOINT_PERIOD: 500
 TEST:
   SIZING: pyramid
+  EVAL_PERIOD: 3000
 OUTPUT_DIR: output/pan_rcnn_lite

@@ -15,8 +15,11 @@ from ..geometry.polygons import bounding_box, clockwise, outline, to_shapes
 logger = logging.getLogger(__name__)
 
 
-def to_dicts(records: list[ImageLabels], name: str) -> list[dict]:
-    """Dictionaries to train on: every polygon valid, clockwise and inside its picture."""
+def to_dicts(records: list[ImageLabels], name: str = "") -> list[dict]:
+    """Dictionaries to train on: every polygon valid, clockwise and inside its picture.
+
+    Repairs are logged if the set has a `name`.
+    """
     repairs: Counter[str] = Counter()
     dicts = [
         {
@@ -28,7 +31,7 @@ def to_dicts(records: list[ImageLabels], name: str) -> list[dict]:
         }
         for number, record in enumerate(records)
     ]
-    if repairs:
+    if repairs and name:
         counts = "; ".join(f"{count} {repair}" for repair, count in sorted(repairs.items()))
         logger.warning("Polygons of %s: %s. `text-det2 check` lists them.", name, counts)
     return dicts

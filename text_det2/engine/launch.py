@@ -14,6 +14,7 @@ from detectron2.evaluation import verify_results
 from detectron2.utils import comm
 from torch import distributed
 
+from .. import plugin  # noqa: F401  (fills the registries that configs name)
 from ..config import check_device
 from ..data.datasets import register_text_dataset
 from ..errors import InputError

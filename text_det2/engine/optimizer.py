@@ -34,6 +34,7 @@ class Muon(torch.optim.AdamW):
     """
 
     @torch.no_grad()
+    @torch.autocast("cpu", enabled=False)
     def step(self, closure: None = None) -> None:
         for group in self.param_groups:
             for weight in group["params"] if group.get("muon") else ():

@@ -30,6 +30,7 @@ from ..errors import InputError
 from ..evaluation import TextEvaluator
 from .backend import WholePictureModel
 from .checkpoints import StrictCheckpointer
+from .cpu_amp import CpuAMPTrainer
 from .optimizer import build_optimizer
 
 
@@ -45,7 +46,8 @@ class TextTrainer(DefaultTrainer):
         on_cpu = cfg.MODEL.DEVICE == "cpu"
         devices = {"device_ids": None} if on_cpu else {}
         model = create_ddp_model(model, broadcast_buffers=False, **devices)
-        loop = AMPTrainer if cfg.SOLVER.AMP.ENABLED and not on_cpu else SimpleTrainer
+        mixed = CpuAMPTrainer if on_cpu else AMPTrainer
+        loop = mixed if cfg.SOLVER.AMP.ENABLED else SimpleTrainer
         self._trainer = loop(model, self.build_train_loader(cfg), optimizer)
         self.scheduler = self.build_lr_scheduler(cfg, optimizer)
         self.checkpointer = StrictCheckpointer(model, cfg.OUTPUT_DIR, trainer=weakref.proxy(self))

@@ -13,6 +13,11 @@ from ..layers import conv_block, init_gaussian
 from .trunk import PYRAMID_STRIDES, build_trunk, pyramid_inputs
 
 
+def _global_mean(features: Tensor) -> Tensor:
+    """(B, C, 1, 1). Unlike pooling's, this gradient keeps the layers below in channels-last."""
+    return features.permute(0, 2, 3, 1).mean(dim=(1, 2))[..., None, None]
+
+
 class FeaturePyramidAttention(nn.Module):
     """FPA: context from dilated convolutions gates the features, and a global term is added."""
 
@@ -31,7 +36,7 @@ class FeaturePyramidAttention(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         gate = self.gate(torch.cat([branch(features) for branch in self.context], dim=1))
-        return self.project(features) * gate + self.pooled(F.adaptive_avg_pool2d(features, 1))
+        return self.project(features) * gate + self.pooled(_global_mean(features))
 
 
 class GlobalAttentionUpsample(nn.Module):
@@ -51,7 +56,7 @@ class GlobalAttentionUpsample(nn.Module):
         nn.init.ones_(across_channels.bias)
 
     def forward(self, low: Tensor, high: Tensor) -> Tensor:
-        gate = self.gate(F.adaptive_avg_pool2d(high, 1))  # (B, C, 1, 1)
+        gate = self.gate(_global_mean(high))  # (B, C, 1, 1)
         return self.reduce(low) * gate + F.interpolate(high, scale_factor=2.0, mode="nearest")
 
 

@@ -4,10 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
-from detectron2.structures import Boxes, pairwise_ioa, pairwise_iou
+from detectron2.structures import Boxes
 from torch import Tensor
 
 TEXT, BACKGROUND, IGNORED = 1, 0, -1
+
+
+def _shared_areas(few: Boxes, many: Boxes) -> Tensor:
+    """(F, M), several times quicker on a CPU than Detectron2's, which works on (F, M, 2)."""
+    a, b = few.tensor.T[..., None], many.tensor.T.contiguous()
+    width, height = (a[i + 2].minimum(b[i + 2]).sub_(a[i].maximum(b[i])).relu_() for i in (0, 1))
+    return width.mul_(height)
 
 
 @dataclass(frozen=True)
@@ -26,20 +33,28 @@ class BoxMatcher:
         labels = torch.full((len(boxes),), BACKGROUND, device=boxes.device)
         matches = torch.zeros_like(labels)
         if dont_care is not None and len(dont_care):
-            labels[pairwise_ioa(dont_care, boxes).amax(dim=0) > self.dont_care_overlap] = IGNORED
+            covered = _shared_areas(dont_care, boxes).amax(dim=0)
+            labels[covered > self.dont_care_overlap * boxes.area()] = IGNORED
         if not len(words):
             return labels, matches
 
-        iou = pairwise_iou(words, boxes)  # (words, N)
+        shared = _shared_areas(words, boxes)
+        iou = shared.div_((words.area()[:, None] + boxes.area()).sub_(shared).clamp_(min=1e-6))
         best_iou, matches = iou.max(dim=0)
         labels[best_iou >= self.thresholds[0]] = IGNORED
         labels[best_iou >= self.thresholds[-1]] = TEXT
         if self.best_per_word:
             # Every anchor inside a long word has the same IoU: prefer those near its centre.
-            distance = torch.cdist(words.get_centers(), boxes.get_centers(), p=1)
-            rank, best = (iou / (1 + 1e-4 * distance)).topk(min(self.best_per_word, len(boxes)))
-            claims = torch.zeros_like(iou).scatter_(1, best, rank)
-            strongest, claimant = claims.max(dim=0)
-            labels[strongest > 0] = TEXT
-            matches = torch.where(strongest > 0, claimant, matches)
+            own, others = words.get_centers().T[..., None], boxes.get_centers().T.contiguous()
+            distance = (own[0] - others[0]).abs_().add_((own[1] - others[1]).abs_())
+            rank, best = iou.div_(distance.mul_(1e-4).add_(1)).topk(
+                min(self.best_per_word, len(boxes))
+            )
+            # An anchor that several words claim goes to the one that it fits best.
+            strongest = torch.zeros_like(best_iou).scatter_reduce_(
+                0, best.flatten(), rank.flatten(), "amax"
+            )
+            claimant, place = ((rank == strongest[best]) & (rank > 0)).nonzero(as_tuple=True)
+            labels[best[claimant, place]] = TEXT
+            matches[best[claimant, place]] = claimant
         return labels, matches

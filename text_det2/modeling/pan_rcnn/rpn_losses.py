@@ -67,6 +67,7 @@ class QualityFocalLoss:
 
     prior: ClassVar[float] = 0.01
     box_weight: float = 2.0
+    crowd: int = 80  # no picture weighs more than one with so many anchors on text
 
     def __call__(
         self, logits: Tensor, deltas: Tensor, targets: AnchorTargets, coder: Box2BoxTransform
@@ -78,9 +79,10 @@ class QualityFocalLoss:
         quality[text] = (1 - box.detach()).clamp(min=0.1)
         score = F.binary_cross_entropy_with_logits(logits, quality, reduction="none")
         score = score * (logits.sigmoid() - quality).square() * (targets.labels != IGNORED)
+        weights = (self.crowd / text.sum(dim=1, keepdim=True)).clamp(max=1).expand_as(text)
         # The floor keeps a batch with little or no text from giving a huge step.
-        count = max(len(anchors), 8 * len(logits))
+        count = weights[text].sum().clamp(min=8 * len(logits))
         return {
-            "loss_rpn_cls": score.sum() / count * 2,
-            "loss_rpn_loc": self.box_weight * box.sum() / count,
+            "loss_rpn_cls": (weights * score).sum() / count * 2,
+            "loss_rpn_loc": self.box_weight * (weights[text] * box).sum() / count,
         }

@@ -1,0 +1,61 @@
+"""Things that look like text and are not. Each is (H, W) ink."""
+
+import cv2
+import numpy as np
+
+from .chance import Rng, log_uniform, pick
+
+
+def barcode(rng: Rng, width: int, height: int) -> np.ndarray:
+    bars = rng.random((1, max(2, int(width / rng.uniform(1.2, 3.5))))) < 0.5
+    return cv2.resize(bars.astype(np.uint8) * 255, (width, height), interpolation=cv2.INTER_NEAREST)
+
+
+def matrix_code(rng: Rng, width: int, height: int) -> np.ndarray:
+    side, count = min(width, height), rng.integers(12, 30)
+    ink = np.zeros((height, width), np.uint8)
+    cells = (rng.random((count, count)) < 0.5).astype(np.uint8) * 255
+    ink[:side, :side] = cv2.resize(cells, (side, side), interpolation=cv2.INTER_NEAREST)
+    return ink
+
+
+def fence(rng: Rng, width: int, height: int) -> np.ndarray:
+    y, x = np.ogrid[:height, :width]
+    pitch, filled, slant = log_uniform(rng, 5, 24), rng.uniform(0.15, 0.6), pick(rng, (0, 0, 1))
+    posts = ((x + slant * y) % pitch < filled * pitch) | ((x - slant * y) % pitch < filled * pitch)
+    rails = (y + rng.integers(height)) % max(height // rng.integers(1, 4), 6) < rng.integers(4)
+    return (posts | rails).astype(np.uint8) * 255
+
+
+def _cells(rng: Rng, width: int, height: int, stagger: float, joint: float) -> np.ndarray:
+    y, x = np.ogrid[:height, :width]
+    tall = log_uniform(rng, 7, 30)
+    wide = tall * (rng.uniform(1.8, 3) if stagger else rng.uniform(0.5, 1.5))
+    row, column = y / tall, x / wide + stagger * (y // tall)
+    shades = rng.integers(120, 256, (int(row.max()) + 1, int(column.max()) + 1), dtype=np.uint8)
+    inside = (row % 1 > joint) & (column % 1 > joint * tall / wide * (1 if stagger else 0.6))
+    return shades[row.astype(int), column.astype(int)] * inside
+
+
+def bricks(rng: Rng, width: int, height: int) -> np.ndarray:
+    return _cells(rng, width, height, 0.5, 0.18)
+
+
+def windows(rng: Rng, width: int, height: int) -> np.ndarray:
+    return _cells(rng, width, height, 0.0, rng.uniform(0.25, 0.5))
+
+
+def icons(rng: Rng, width: int, height: int) -> np.ndarray:
+    """A row of stars, blobs and arrows. No rings or bars, which would be letters."""
+    ink, side = np.zeros((height, width), np.uint8), min(height, width, 48)
+    for left in range(0, width - side + 1, int(side * rng.uniform(1.1, 2)) + 1):
+        corners = pick(rng, (3, 4, 6, 10, 10, 16, 24))
+        radii = np.where(np.arange(corners) % 2 * (corners > 6), rng.uniform(0.4, 1), 1) * side / 2
+        angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + pick(rng, (0, np.pi / 4))
+        points = radii[:, None] * np.c_[np.sin(angles), -np.cos(angles)] + side / 2 + (left, 0)
+        cv2.fillPoly(ink, [points.astype(np.int32)], (255,), cv2.LINE_AA)
+    return ink
+
+
+OUTDOORS = (fence, fence, bricks, windows, icons, barcode)
+PRINTED = (barcode, matrix_code, icons)

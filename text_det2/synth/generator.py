@@ -1,0 +1,68 @@
+"""Whole pictures: a scene or a document, then damage."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from ..formats.records import Region
+from ..geometry.polygons import outline
+from .backgrounds import Photograph, background
+from .chance import Rng
+from .damage import damage
+from .documents import draw_document
+from .fonts import SYSTEM_FOLDERS, Fonts
+from .scenes import draw_scene, project, random_placement, warp_layer
+
+
+class Generator:
+    """The same seed, fonts and photographs give the same picture."""
+
+    def __init__(
+        self,
+        photographs: Sequence[Photograph] = (),
+        *,
+        font_folders: Sequence[str | Path] = SYSTEM_FOLDERS,
+        width: int = 640,
+        height: int = 480,
+        document_share: float = 0.35,
+    ) -> None:
+        self.photographs = photographs
+        self.fonts = Fonts(font_folders)
+        self.width, self.height = width, height
+        self.document_share = document_share
+
+    def __call__(self, rng: Rng) -> tuple[np.ndarray, list[Region]]:
+        """(H, W, 3) RGB bytes, and the words in them."""
+        if rng.random() >= self.document_share:
+            image = background(rng, self.width, self.height, self.photographs)
+            words = draw_scene(rng, image, self.fonts)
+        else:
+            image, words = draw_document(rng, self.width, self.height, self.fonts)
+            if rng.random() < 0.3:
+                image, words = self._skewed(rng, image, words)
+            elif rng.random() < 0.4:  # as on a screen
+                return image, words
+        return damage(rng, image), words
+
+    def _skewed(
+        self, rng: Rng, page: np.ndarray, words: list[Region]
+    ) -> tuple[np.ndarray, list[Region]]:
+        """The page lying askew. A word that the picture's edge cuts becomes don't-care."""
+        size = (self.width, self.height)
+        matrix = random_placement(
+            rng, page.shape, rng.uniform(0.9, 1.2), rng.uniform(-0.9, 0.9), np.divide(size, 2)
+        )
+        covered = warp_layer(np.full_like(page[..., 0], 255), matrix, size)[..., None] == 255
+        image = np.where(
+            covered, warp_layer(page, matrix, size), background(rng, *size, self.photographs)
+        )
+        frame, seen = shapely.box(0, 0, *size), []
+        for word in words:
+            shape = shapely.Polygon(polygon := project(word.polygon, matrix))
+            if frame.contains(shape):
+                seen.append(Region(polygon, word.text))
+            elif (part := outline(shape & frame)) is not None:
+                seen.append(Region(part, ignore=True))
+        return image, seen

@@ -1,0 +1,146 @@
+"""Words as ink, set in lines, stacked or bent."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw
+
+from ..formats.records import Region
+from ..geometry.quads import box_corners
+from . import scripts
+from .chance import Rng
+from .fonts import can_draw, load_font
+
+_SIDE_POINTS = 8  # along the top and the bottom of a bent word
+
+
+class Stamp(NamedTuple):
+    """One word's ink, cut to its extent."""
+
+    text: str
+    ink: np.ndarray  # (H, W) bytes
+    top: int  # from the baseline
+
+
+@dataclass(frozen=True)
+class Pen:
+    script: scripts.Script
+    font: str
+    size: int
+    capitals: bool = False
+    tracking: float = 0.0  # extra space between letters, in ems
+    stacked: bool = False  # upright letters, one under another
+
+    @property
+    def space(self) -> float:
+        natural = max(load_font(self.font, self.size).getlength(" "), 0.25 * self.size)
+        return natural + self.size * (2 * self.tracking + (0.05 if self.script.has_spaces else 1.0))
+
+    def write(self, text: str) -> Stamp | None:
+        """None if the font lacks a character."""
+        if not can_draw(self.font, text):
+            return None
+        font = load_font(self.font, self.size)
+        apart = (self.tracking or self.stacked) and not self.script.needs_shaping
+        parts = list(text) if apart else [text]
+        lengths = np.array([font.getlength(part) for part in parts])
+        steps = lengths * 0 + 0.95 * self.size if self.stacked else lengths
+        offsets = np.r_[0, np.cumsum(steps + self.tracking * self.size)].tolist()
+        across, down = (lengths.max(), offsets[-1]) if self.stacked else (offsets[-1], 0)
+        canvas = Image.new("L", (int(across) + 2 * self.size, int(down) + 3 * self.size))
+        draw, baseline = ImageDraw.Draw(canvas), 2 * self.size
+        for part, length, offset in zip(parts, lengths, offsets, strict=False):
+            x, y = ((across - length) / 2, offset) if self.stacked else (offset, 0)
+            draw.text((self.size + x, baseline + y), part, 255, font, anchor="ls")
+        ink = np.asarray(canvas)
+        left, top, width, height = cv2.boundingRect((ink > 40).view(np.uint8))
+        if not width:
+            return None
+        return Stamp(text, ink[top : top + height, left : left + width], top - baseline)
+
+    def words(self, rng: Rng, count: int, punctuation: float = 0.03) -> list[Stamp]:
+        """Up to `count` made-up words."""
+        texts = [scripts.word(rng, self.script, self.capitals, punctuation) for _ in range(count)]
+        return [stamp for text in texts if (stamp := self.write(text))]
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """Ink with its words' outlines."""
+
+    ink: np.ndarray  # (H, W) bytes
+    words: list[Region]
+
+
+def word_region(stamp: Stamp, left: int, top: int) -> Region:
+    """The label of a stamp placed at this corner: its ink, and half a pixel for its faint edge."""
+    height, width = stamp.ink.shape
+    box = np.array([left - 0.5, top - 0.5, left + width + 0.5, top + height + 0.5])
+    return Region(box_corners(box), stamp.text)
+
+
+def set_lines(
+    lines: Sequence[Sequence[Stamp]], space: float, leading: float, pad: int
+) -> Lettering:
+    """Centred lines of words, `leading` pixels apart, with `pad` pixels around them."""
+    placed, top = [], float(pad)
+    widths = [sum(s.ink.shape[1] + space for s in line) - space for line in lines]
+    for line, width in zip(lines, widths, strict=True):
+        baseline, left = top - min(stamp.top for stamp in line), pad + (max(widths) - width) / 2
+        for stamp in line:
+            placed.append((stamp, int(left), int(baseline) + stamp.top))
+            left += stamp.ink.shape[1] + space
+        top = baseline + max(stamp.top + len(stamp.ink) for stamp in line) + leading
+    ink = np.zeros((int(top - leading) + pad + 1, int(max(widths)) + 2 * pad + 1), np.uint8)
+    for stamp, x, y in placed:
+        ink[y : y + stamp.ink.shape[0], x : x + stamp.ink.shape[1]] = stamp.ink
+    return Lettering(ink, [word_region(*place) for place in placed])
+
+
+Bend = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def _bent(lettering: Lettering, forwards: Bend, backwards: Bend) -> Lettering:
+    """Both maps work on x and y from the middle of the lettering."""
+    middle = np.array(lettering.ink.shape[::-1]) / 2
+
+    def moved(quad: np.ndarray, count: int) -> np.ndarray:
+        sides = np.r_[np.linspace(quad[0], quad[1], count), np.linspace(quad[2], quad[3], count)]
+        return np.column_stack(forwards(*(sides - middle).T))
+
+    frame = moved(box_corners(np.r_[0, 0, 2 * middle]), 64)
+    low, high = frame.min(axis=0), frame.max(axis=0)
+    x, y = backwards(
+        *np.meshgrid(*(np.arange(*ends) + 0.5 for ends in zip(low, high, strict=True)))
+    )
+    x, y = (x + middle[0] - 0.5).astype(np.float32), (y + middle[1] - 0.5).astype(np.float32)
+    words = [Region(moved(word.polygon, _SIDE_POINTS) - low, word.text) for word in lettering.words]
+    return Lettering(cv2.remap(lettering.ink, x, y, cv2.INTER_LINEAR), words)
+
+
+def on_arc(lettering: Lettering, angle: float) -> Lettering:
+    """Bent through `angle` radians: over a hill if positive, through a valley if negative."""
+    height, width = lettering.ink.shape
+    sign = np.sign(angle)
+    radius = sign * max(width / abs(angle), 1.1 * height)
+
+    def forwards(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return (radius - y) * np.sin(x / radius), radius - (radius - y) * np.cos(x / radius)
+
+    def backwards(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        turn = np.arctan2(sign * x, sign * (radius - y))
+        return radius * turn, radius - sign * np.hypot(x, radius - y)
+
+    return _bent(lettering, forwards, backwards)
+
+
+def on_wave(lettering: Lettering, waves: float, phase: float) -> Lettering:
+    rate = 2 * np.pi * waves / lettering.ink.shape[1]
+
+    def lift(x: np.ndarray) -> np.ndarray:
+        return 0.45 / rate * np.sin(rate * x + phase)
+
+    return _bent(lettering, lambda x, y: (x, y + lift(x)), lambda x, y: (x, y - lift(x)))

@@ -1,0 +1,84 @@
+"""Made-up words that look like those of each script."""
+
+from dataclasses import dataclass
+
+from .chance import Rng, pick
+
+
+def _characters(first: int, last: int, step: int = 1) -> str:
+    return "".join(map(chr, range(first, last + 1, step)))
+
+
+def _encodable(characters: str, encoding: str, last_lead: int) -> str:
+    """The characters in common use, which national encodings list first."""
+    return "".join(
+        c for c in characters if 0 < (c.encode(encoding, "ignore") or b"\0")[0] <= last_lead
+    )
+
+
+_HAN = _encodable(_characters(0x4E00, 0x9FA5), "gb2312", 0xD7)
+_KANJI = _encodable(_characters(0x4E00, 0x9FA5), "euc_jp", 0xCF)
+_HANGUL = _encodable(_characters(0xAC00, 0xD7A3), "cp949", 0xC8)[::5]
+_KANA = _characters(0x3042, 0x3093) + _characters(0x30A2, 0x30F3)
+_NUMBER_PATTERNS = (
+    *("#", "##", "###", "####", "#####", "#.##", "##.##", "#,###.##", "$#.##", "##%", "(###)"),
+    *("##:##", "##/##/####", "####-##-##", "###-####", "#########", "No.##", "A##", "#x", "#kg"),
+)
+
+
+@dataclass(frozen=True)
+class Script:
+    name: str
+    share: float
+    letters: str  # a letter is listed more often if it is more common
+    vowels: str = ""  # these tend to alternate with the others
+    longest: int = 10
+    has_spaces: bool = True
+    needs_shaping: bool = False
+
+    @property
+    def sample(self) -> str:
+        """A font that has these is taken to be for this script."""
+        return self.letters[:: len(self.letters) // 3] + self.vowels[:1]
+
+
+LATIN = Script("Latin", 0.68, "ttttnnnnssssrrrhhhllldddccmmffppggwybbvkxjqz", "eeeeaaaoooiiiuy", 12)
+SCRIPTS = (
+    LATIN,
+    Script("Cyrillic", 0.04, "ннттссррввллккммддппгзбчйхжшцщф", "оооееааииуяыю"),
+    Script("Greek", 0.02, "ττννσσρρπκμλδγχθφβξζψ", "ααοοεειιηυωάέό"),
+    Script("Chinese", 0.11, _HAN, longest=12, has_spaces=False),
+    Script("Japanese", 0.04, _KANA * 25 + _KANJI, longest=12, has_spaces=False),
+    Script("Korean", 0.04, _HANGUL, longest=5),
+    Script("Arabic", 0.04, "اااللليييممووننهربتكعفسدقحجشصخزطثضغذ", longest=7, needs_shaping=True),
+    Script("Devanagari", 0.03, "ककररननससततममहलपयवदबजगचशथभ", "ाािीेोुं", 8, needs_shaping=True),
+)
+
+
+def _letters(rng: Rng, script: Script) -> str:
+    word, after_consonant = "", rng.random() < 0.5 and not script.needs_shaping
+    for _ in range(1 + int(script.longest * rng.beta(1.6, 2.8))):
+        # A Devanagari vowel sign is only ever written on a consonant.
+        chance = 0.75 if after_consonant else 0.0 if script.needs_shaping else 0.12
+        after_consonant = not script.vowels or rng.random() >= chance
+        word += pick(rng, script.letters if after_consonant else script.vowels)
+    return word
+
+
+def number(rng: Rng) -> str:
+    """A count, price, date, time or code."""
+    return "".join(str(rng.integers(10)) if c == "#" else c for c in pick(rng, _NUMBER_PATTERNS))
+
+
+def word(rng: Rng, script: Script, capitals: bool, punctuation: float = 0.03) -> str:
+    """A word or, where the script has no spaces, a run of characters."""
+    if script is LATIN and rng.random() < 0.1:
+        return number(rng)
+    text = _letters(rng, script)
+    if script is LATIN and rng.random() < 0.03:
+        text = pick(rng, ("www.{}.com", "{}'s", "({})", "{}-{}", "{}@{}.org", '"{}"')).format(
+            text, _letters(rng, script)
+        )
+    if rng.random() < punctuation and not script.needs_shaping:
+        text += pick(rng, ",,..:;!?" if script.has_spaces else "，。、")
+    return text.upper() if capitals else text.capitalize() if rng.random() < 0.3 else text
