@@ -1,6 +1,8 @@
+# `make env` builds this in .conda/ and installs text_det2 into it.
 name: text_det2
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - python=3.12
   - detectron2=0.6=cpu*

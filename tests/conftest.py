@@ -1,8 +1,16 @@
+import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
+from PIL import Image, ImageDraw, ImageFont
+
+from text_det2.decoding.instance import TextInstance
+from text_det2.geometry.quads import box_corners
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -16,3 +24,83 @@ def shared():
         pytest.skip("TEXT_DET2_SHARED is not set")
     assert Path(folder).is_dir(), f"TEXT_DET2_SHARED names no folder: {folder}"
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def sign():
+    """Draws dark words, given as (text, x, y, size), on white. Gives the picture and ink boxes."""
+
+    def draw(width, height, words):
+        image = Image.new("RGB", (width, height), "white")
+        pen, boxes = ImageDraw.Draw(image), []
+        for text, x, y, size in words:
+            font = ImageFont.load_default(size)
+            pen.text((x, y), text, (20, 20, 20), font)
+            boxes.append(pen.textbbox((x, y), text, font))
+        return image, np.array(boxes, dtype=float).reshape(-1, 4)
+
+    return draw
+
+
+@pytest.fixture(scope="session")
+def word():
+    """A rectangular word, by its centre, size and clockwise angle in degrees."""
+
+    def make(x, y, width, height, angle=0.0, score=0.9):
+        cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+        corners = box_corners(np.array([-width, -height, width, height]) / 2)
+        quad = corners @ np.array([[cos, sin], [-sin, cos]]) + (x, y)
+        return TextInstance(quad, quad, score)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def own_data(tmp_path_factory, sign):
+    """A user's COCO file and folder of pictures, written without this package."""
+    folder = tmp_path_factory.mktemp("own_data")
+    (folder / "images").mkdir()
+    images, annotations = [], []
+    for number, texts in enumerate(["OPEN daily", "Exit 24", "fresh BREAD", "Hotel Bar", ""]):
+        words = [
+            (text, 12 + 30 * row + 9 * number, 10 + 52 * row + 4 * number, 30 - 4 * row)
+            for row, text in enumerate(texts.split())
+        ]
+        image, boxes = sign(192, 128, words)
+        image.save(folder / "images" / f"{number}.png")
+        images.append({"id": number, "file_name": f"{number}.png", "width": 192, "height": 128})
+        annotations += [
+            {
+                "id": 10 * number + index,
+                "image_id": number,
+                "category_id": 1,
+                "bbox": [*box[:2], *(box[2:] - box[:2])],
+                "area": float(np.prod(box[2:] - box[:2])),
+                "segmentation": [box_corners(box).ravel().tolist()],
+                "iscrowd": 0,
+            }
+            for index, box in enumerate(boxes)
+        ]
+    categories = [{"id": 1, "name": "text"}]
+    coco = {"info": {}, "images": images, "annotations": annotations, "categories": categories}
+    (folder / "labels.json").write_text(json.dumps(coco))
+    return folder / "labels.json", folder / "images"
+
+
+@pytest.fixture(scope="session")
+def python(repository):
+    """Runs Python with these arguments in a new process, and checks its exit status."""
+
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, *map(str, arguments)]
+        options = {"cwd": repository, "capture_output": True, "text": True} | options
+        done = subprocess.run(command, **options)
+        assert done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
+        return done
+
+    return run

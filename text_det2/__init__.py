@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .plugin import TextMapper as TextMapper
     from .plugin import TextTrainer as TextTrainer
     from .plugin import add_text_config as add_text_config
+    from .plugin import register_synthetic as register_synthetic
     from .plugin import register_text_dataset as register_text_dataset
     from .runtime.detector import TextDetector as TextDetector
     from .runtime.result import TextResult as TextResult
@@ -28,6 +29,7 @@ _HOMES = {
     "TextResult": ".runtime.result",
     "TextTrainer": ".plugin",
     "add_text_config": ".plugin",
+    "register_synthetic": ".plugin",
     "register_text_dataset": ".plugin",
 }
 __all__ = [*_HOMES, "model_zoo"]

@@ -128,8 +128,9 @@ def _add_input_keys(inputs: CfgNode) -> None:
     augment = inputs.AUGMENT = CfgNode()
     # Height and width of training crops. Empty: whole pictures, sized by INPUT.MIN_SIZE_TRAIN.
     augment.CROP_SIZE = []
-    # For crops: the range of scales, and the share of crops that are placed on a word.
+    # For crops: the range of scales, where 1 is the scale at which a picture is first searched.
     augment.SCALE_RANGE = [0.5, 2.0]
+    # The share of crops that are placed on a word.
     augment.ON_WORD = 0.8
     # Pairs of a probability and the largest turn, in degrees, drawn with that probability.
     augment.ROTATIONS = []

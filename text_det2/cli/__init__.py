@@ -7,7 +7,7 @@ import typer
 
 from ..errors import InputError, MissingPackageError
 
-COMMANDS = ["detect", "evaluate", "convert", "check", "export", "models"]
+COMMANDS = ["detect", "evaluate", "train", "convert", "check", "synth", "export", "models"]
 
 app = typer.Typer(
     help="Find text of any orientation or curve in pictures.",

@@ -2,8 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -11,9 +10,11 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from ..model_zoo import DEFAULT_MODEL
+from ..runtime.shipped import DEFAULT_MODEL
 from ..user_code import import_user_modules
+from .label_options import check_choice
 from .options import Imports
+from .progress import progress_bar
 
 
 class Level(StrEnum):
@@ -48,7 +49,9 @@ def detect(
     if output is None and (draw or crops or format):
         raise typer.BadParameter("--draw, --crops and --format need --output DIR.")
     if format:
-        _check_format(format)
+        from ..formats import WRITABLE_FORMATS
+
+        check_choice("--format", format, WRITABLE_FORMATS)
     from ..runtime.detector import TextDetector
     from ..runtime.inputs import list_inputs
     from ..runtime.saving import PictureFolder
@@ -63,7 +66,7 @@ def detect(
     cuttings = PictureFolder(output / "crops", inputs) if output and crops else None
 
     with ExitStack() as stack:
-        advance = stack.enter_context(_progress(len(inputs)))
+        advance = stack.enter_context(progress_bar("Detecting", len(inputs)))
         streams = [sys.stdout]  # only now, since the bar may have replaced it
         if output:
             output.mkdir(parents=True, exist_ok=True)
@@ -99,31 +102,7 @@ def _report(error: InputError) -> None:
     print(f"error: {error}", file=sys.stderr)
 
 
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    """A function to call after each picture. It moves a bar, if anyone could be watching."""
-    if total < 2 or not sys.stderr.isatty():
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
-    # Rich would send the results to the bar's stream. That suits only a terminal that shows both.
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(*columns, console=console, redirect_stdout=sys.stdout.isatty()) as progress:
-        task = progress.add_task("Detecting", total=total)
-        yield lambda: progress.advance(task)
-
-
-def _check_format(name: str) -> None:
-    from ..formats import WRITABLE_FORMATS
-
-    if name not in WRITABLE_FORMATS:
-        raise typer.BadParameter(f"--format must be one of {', '.join(WRITABLE_FORMATS)}.")
-
-
 def _convert(detections: Path, name: str) -> None:
     from ..formats import read_labels, write_labels
 
-    write_labels(read_labels(detections), name, detections.parent / name)
+    write_labels(read_labels(detections), name, detections.parent / name, overwrite=True)

@@ -80,7 +80,7 @@ def register_text_dataset(
             raise InputError(f"{value!r} is not one of {', '.join(choices)}")
     options: dict[str, Any] = {"role": "truth", "layout": layout, "frame": frame, "split": split}
     read = partial(read_labels, labels, images, **options)
-    _register(name, read, image_root=str(images), protocol=protocol, shape=shape)
+    register_records(name, read, image_root=str(images), protocol=protocol, shape=shape)
 
 
 def is_held_out(name: str) -> bool:
@@ -90,7 +90,8 @@ def is_held_out(name: str) -> bool:
     return (int(numbers[-1]) if numbers else zlib.crc32(stem.encode())) % 10 == 0
 
 
-def _register(name: str, read: Callable[[], list[ImageLabels]], **metadata: object) -> None:
+def register_records(name: str, read: Callable[[], list[ImageLabels]], **metadata: object) -> None:
+    """A data set of the records that `read` gives, whose pictures have been found."""
     DatasetCatalog.register(name, lambda: to_dicts(read(), name))
     # The evaluator reads the labels again, because repairing them would change official scores.
     MetadataCatalog.get(name).set(
@@ -123,7 +124,7 @@ def register_builtin(root: Path) -> None:
         for split_name, split in splits.items():
             parts = {"fit": False, "val": True} if split_name == "train" else {}
             for part, held_out in ({split_name: None} | parts).items():
-                _register(
+                register_records(
                     f"{dataset}_{part}",
                     partial(_read_builtin, root / dataset, split, held_out),
                     image_root=str(root / dataset / split.images),

@@ -15,6 +15,7 @@ from ..decoding.masks import trace
 from ..geometry.polygons import bounding_box, outline, to_shapes
 from ..geometry.quads import box_corners, quad_of, side_lengths
 from ..runtime.images import read_image
+from ..runtime.sizing import base_scale
 from .augmentation import View, change_colours, crop_view, random_turn, whole_view
 
 
@@ -116,7 +117,8 @@ class TextMapper:
             scale = rng.choice(self.short_sides) / min(width, height)
             return whole_view(width, height, min(scale, self.max_side / max(width, height)), turn)
         word = words[rng.integers(len(words))] if words and rng.random() < self.on_word else None
-        return crop_view(width, height, word, self.crop_size, self.scale_range, turn, rng)
+        scales = [scale * base_scale(width, height) for scale in self.scale_range]
+        return crop_view(width, height, word, self.crop_size, scales, turn, rng)
 
     def _targets(
         self, view: View, polygons: list[np.ndarray], counted: list[bool]

@@ -23,6 +23,8 @@ from ..runtime.images import read_image
 from ..runtime.models import is_run_folder
 from ..runtime.search import find_lines
 from ..runtime.settings import Settings
+from ..runtime.shipped import MODELS
+from .best import BEST_CHECKPOINT, read_best
 from .checkpoints import StrictCheckpointer
 from .configuration import load_config
 
@@ -101,10 +103,14 @@ def load_trained(cfg: CfgNode) -> nn.Module:
 
 
 def run_config(folder: Path) -> CfgNode:
-    """The config of a training run, pointing at its latest checkpoint."""
+    """The config of a training run, with its best checkpoint on validation data, or its latest."""
     if not is_run_folder(folder):
         raise InputError(f"{folder}: not a training run's folder, since it has no config.yaml")
     cfg = load_config(folder / "config.yaml")
+    if best := read_best(folder):
+        cfg.MODEL.WEIGHTS = str(folder / BEST_CHECKPOINT)
+        cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST = best.threshold
+        return cfg
     marker = folder / "last_checkpoint"
     if not marker.is_file():
         raise InputError(f"{folder}: this run has not saved a checkpoint yet")
@@ -114,8 +120,8 @@ def run_config(folder: Path) -> CfgNode:
 
 def trained_config(model: str | Path) -> CfgNode:
     """The config, with weights, of a shipped model or a run folder."""
-    if model in model_zoo.MODELS:
-        return model_zoo.get_config(model_zoo.MODELS[str(model)].config, trained=True)
+    if model in MODELS:
+        return model_zoo.get_config(MODELS[str(model)].config, trained=True)
     return run_config(Path(model))
 
 

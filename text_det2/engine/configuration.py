@@ -61,8 +61,8 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
             raise InputError(str(error)) from error
 
     for key, choices in CHOICES.items():
-        if (value := _value(cfg, key)) not in choices:
-            raise InputError(f"{key} is {value!r}, but must be one of {choices}.")
+        if (chosen := str(_value(cfg, key))) not in choices:
+            raise InputError(f"{key} is {chosen!r}, but must be one of {choices}.")
     return cfg
 
 

@@ -32,7 +32,7 @@ def main(args: argparse.Namespace) -> None:
             _run_under_torchrun(args)
         else:
             launch(run, args.num_gpus, args.num_machines, args.machine_rank, args.dist_url, (args,))
-    except InputError as error:
+    except (InputError, FloatingPointError) as error:
         sys.exit(f"error: {error}")
 
 
@@ -73,7 +73,10 @@ def _evaluate(cfg: CfgNode, args: argparse.Namespace) -> dict[str, Any]:
     cfg.defrost()
     if Path(cfg.OUTPUT_DIR, "last_checkpoint").exists():
         if args.resume or not cfg.MODEL.WEIGHTS:
-            cfg.MODEL.WEIGHTS = run_config(Path(cfg.OUTPUT_DIR)).MODEL.WEIGHTS
+            trained = run_config(Path(cfg.OUTPUT_DIR)).MODEL
+            cfg.MODEL.WEIGHTS = trained.WEIGHTS
+            if "MODEL.ROI_HEADS.SCORE_THRESH_TEST" not in args.opts:
+                cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST = trained.ROI_HEADS.SCORE_THRESH_TEST
         # Detectron2's set-up would overwrite the run's own config.yaml.
         cfg.OUTPUT_DIR = str(Path(cfg.OUTPUT_DIR, "evaluation"))
     cfg.freeze()
@@ -105,7 +108,7 @@ def _configure(args: argparse.Namespace) -> CfgNode:
 
 
 def _register(role: str, pairs: list[list[str]]) -> tuple[str, ...]:
-    names = tuple(f"user_{role}_{index}" for index in range(len(pairs)))
+    names = tuple(f"user_{index}_{role}" for index in range(len(pairs)))
     for name, (labels, images) in zip(names, pairs, strict=True):
         register_text_dataset(name, labels, images)
     return names

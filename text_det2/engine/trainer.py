@@ -16,6 +16,8 @@ from detectron2.data.samplers import RepeatFactorTrainingSampler
 from detectron2.engine import (
     AMPTrainer,
     DefaultTrainer,
+    EvalHook,
+    HookBase,
     SimpleTrainer,
     TrainerBase,
     create_ddp_model,
@@ -29,6 +31,7 @@ from ..data.mapper import TextMapper
 from ..errors import InputError
 from ..evaluation import TextEvaluator
 from .backend import WholePictureModel
+from .best import keep_if_best
 from .checkpoints import StrictCheckpointer
 from .cpu_amp import CpuAMPTrainer
 from .optimizer import build_optimizer
@@ -53,6 +56,16 @@ class TextTrainer(DefaultTrainer):
         self.checkpointer = StrictCheckpointer(model, cfg.OUTPUT_DIR, trainer=weakref.proxy(self))
         self.start_iter, self.max_iter = 0, cfg.SOLVER.MAX_ITER
         self.register_hooks(self.build_hooks())
+
+    def build_hooks(self) -> list[HookBase | None]:
+        def evaluate() -> dict[str, Any]:
+            self._last_eval_results = results = self.test(self.cfg, self.model)
+            if comm.is_main_process():
+                keep_if_best(self.cfg, self.checkpointer.model, results)
+            return results
+
+        own = EvalHook(self.cfg.TEST.EVAL_PERIOD, evaluate)
+        return [own if isinstance(hook, EvalHook) else hook for hook in super().build_hooks()]
 
     @classmethod
     def build_optimizer(cls, cfg: CfgNode, model: nn.Module) -> torch.optim.Optimizer:

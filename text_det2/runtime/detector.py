@@ -11,13 +11,13 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from ..model_zoo import DEFAULT_MODEL
 from .images import ImageSource, read_image
 from .models import open_model
 from .onnx_backend import OnnxBackend
 from .result import TextResult
 from .search import find_lines
 from .settings import Backend
+from .shipped import DEFAULT_MODEL
 
 SIZE_RANGE = (32, 20_000)
 _MAX_WORKERS = 4  # each holds a picture and a tile's activations

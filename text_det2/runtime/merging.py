@@ -59,7 +59,8 @@ def merge_tiles(
     Models are trained to find a cut word right up to the cut. So a word near a seam gives way to
     a whole sighting of it, and pieces that no tile sees whole are joined.
     """
-    whole, pieces = [], []
+    whole: list[Sighting] = []
+    pieces: list[Sighting] = []
     for view, (tile, words) in enumerate(found):
         if not words:
             continue

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from .. import model_zoo
 from ..errors import InputError, MissingPackageError, require_training_stack
 from .manifest import QUAD_STAGE
 from .onnx_backend import OnnxBackend, has_cuda
 from .settings import Backend
+from .shipped import MODELS, model_folder
 
 
 def is_run_folder(folder: Path) -> bool:
@@ -18,14 +18,14 @@ def open_model(model: str | Path, device: str | None, threads: int) -> Backend:
     """A shipped model by name, an exported folder, or a training run's folder."""
     if device is not None and not re.fullmatch(r"cpu|cuda(:\d+)?", device):
         raise InputError(f"The device must be cpu, cuda or cuda:N, not {device!r}.")
-    is_shipped = model in model_zoo.MODELS
-    folder = model_zoo.model_folder(str(model)) if is_shipped else Path(model)
+    is_shipped = model in MODELS
+    folder = model_folder(str(model)) if is_shipped else Path(model)
     if is_run_folder(folder):
         return _open_with_detectron2(model, device, threads)
     if not (folder / QUAD_STAGE).is_file():
         problem = f"has neither config.yaml nor {QUAD_STAGE}" if folder.is_dir() else "is no folder"
         raise InputError(
-            f"{model} {problem}. A model is one of {', '.join(model_zoo.MODELS)}, "
+            f"{model} {problem}. A model is one of {', '.join(MODELS)}, "
             "the OUTPUT_DIR of a training run, or an exported folder."
         )
     device = device or ("cuda" if has_cuda() else "cpu")

@@ -13,7 +13,7 @@ _LUMA = np.array([0.299, 0.587, 0.114])
 
 
 def pick(rng: Rng, choices: Sequence[T]) -> T:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def log_uniform(rng: Rng, low: float, high: float) -> float:

@@ -23,7 +23,7 @@ def fence(rng: Rng, width: int, height: int) -> np.ndarray:
     y, x = np.ogrid[:height, :width]
     pitch, filled, slant = log_uniform(rng, 5, 24), rng.uniform(0.15, 0.6), pick(rng, (0, 0, 1))
     posts = ((x + slant * y) % pitch < filled * pitch) | ((x - slant * y) % pitch < filled * pitch)
-    rails = (y + rng.integers(height)) % max(height // rng.integers(1, 4), 6) < rng.integers(4)
+    rails = (y + rng.integers(height)) % max(height // int(rng.integers(1, 4)), 6) < rng.integers(4)
     return (posts | rails).astype(np.uint8) * 255
 
 

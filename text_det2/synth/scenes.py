@@ -91,7 +91,7 @@ def _draw(rng: Rng, image: np.ndarray, ink: np.ndarray, matrix: np.ndarray, size
     left, top, right, bottom = bounding_box(project(_frame_of(ink), matrix)).clip(0).astype(int)
     mean, spread = cv2.meanStdDev(image[top : bottom + 1, left : right + 1])
     ground: Colour = tuple(mean.ravel().astype(int).tolist())
-    is_busy = spread.mean() > 35
+    is_busy = bool(spread.mean() > 35)
     if rng.random() < (0.75 if is_busy else 0.25):
         ground, is_busy = any_colour(rng), False
         _paint(image, np.full_like(ink, 255), matrix, ground)

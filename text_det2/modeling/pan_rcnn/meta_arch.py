@@ -50,6 +50,16 @@ class PanRCNN(GeneralizedRCNN):
     def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
         if not self.training:
             return self.inference(batched_inputs)
+        try:
+            losses = self._losses(batched_inputs)
+            if not torch.stack(list(losses.values())).isfinite().all():
+                raise FloatingPointError("The loss is infinite or NaN: training has diverged.")
+        except FloatingPointError as error:
+            names = ", ".join(str(picture.get("file_name")) for picture in batched_inputs)
+            raise FloatingPointError(f"{error} The batch held {names}") from error
+        return losses
+
+    def _losses(self, batched_inputs: list[dict[str, Any]]) -> dict[str, Tensor]:
         images = self.preprocess_image(batched_inputs)
         truth = [picture["instances"].to(self.device) for picture in batched_inputs]
         nothing = Boxes(torch.zeros(0, 4))

@@ -1,0 +1,36 @@
+ENVIRONMENT ?= environment.yml
+BIN := .conda/bin
+# Without any of the three, a private micromamba is fetched.
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) .micromamba/bin/micromamba)
+
+.PHONY: env demo test lint
+
+env: .conda/.installed
+
+demo: env
+	$(BIN)/text-det2 synth --output output/demo/samples --count 8 --seed 1 --overwrite
+	$(BIN)/text-det2 detect output/demo/samples/images --output output/demo --draw > /dev/null
+	@echo "The drawings are in output/demo/drawings"
+
+test: lint
+	$(BIN)/python -m pytest
+
+lint: env
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.conda/.installed: pyproject.toml | .conda/.created
+	$(BIN)/python -m pip install --quiet --editable '.[train,dev]'
+	touch $@
+
+.conda/.created: | $(filter .micromamba/%,$(CONDA))
+	rm -rf .conda
+	$(CONDA) env create --yes --quiet --prefix "$(CURDIR)/.conda" --file $(ENVIRONMENT)
+	touch $@
+
+.micromamba/bin/micromamba:
+	python3 -m venv .micromamba/installer
+	.micromamba/installer/bin/pip install --quiet py-rattler
+	.micromamba/installer/bin/python tools/get_micromamba.py .micromamba

@@ -1,0 +1,71 @@
+import json
+from functools import partial
+
+import pytest
+from PIL import Image
+
+from text_det2.formats import read_labels
+
+
+@pytest.fixture
+def command(python):
+    return partial(python, "-m", "text_det2")
+
+
+def test_a_folder_with_a_bad_picture(command, own_data, tmp_path):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    whole = (own_data[1] / "0.png").read_bytes()
+    for name, data in {"a.png": whole, "b.png": whole[:300], "c é.PNG": whole}.items():
+        (folder / name).write_bytes(data)
+    options = ["--output", tmp_path / "out", "--draw", "--crops", "--format", "coco"]
+    for _ in range(2):  # the second run replaces the first's files
+        done = command("detect", folder, *options, status=1)
+    records = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [r["image"] for r in records] == [str(folder / "a.png"), str(folder / "c é.PNG")]
+    assert done.stderr.count("error:") == 1
+    assert "b.png" in done.stderr
+    assert list(records[0]) == ["image", "page", "width", "height", "instances"]
+    assert [list(text) for text in records[0]["instances"]] == [
+        ["polygon", "quad", "score", "crop"]
+    ] * 2
+    assert Image.open(records[0]["instances"][0]["crop"]).width > 50
+    assert Image.open(tmp_path / "out/drawings/a.jpg").size == (192, 128)
+    assert [len(r.regions) for r in read_labels(tmp_path / "out/coco")] == [2, 2]
+
+
+def test_detections_can_be_scored_as_they_are(command, own_data, tmp_path):
+    command("detect", own_data[1], "--output", tmp_path)
+    done = command(
+        "evaluate", "--gt", own_data[0], "--pred", tmp_path / "detections.jsonl", "--json"
+    )
+    assert json.loads(done.stdout)["hmean"] > 85
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["absent.jpg"], 1, "absent.jpg: No such file"),
+        (["a.jpg", "--model", "absent"], 1, "absent is no folder"),
+        (["a.jpg", "--device", "tpu"], 1, "cpu, cuda or cuda:N"),
+        (["a.jpg", "--draw"], 2, "need --output"),
+    ],
+)
+def test_mistakes_give_a_message(command, arguments, status, message):
+    done = command("detect", *arguments, status=status)
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_a_users_own_folder_of_drawings_is_left_alone(command, own_data, tmp_path):
+    (tmp_path / "drawings").mkdir()
+    (tmp_path / "drawings/0.jpg").write_text("mine")
+    command("detect", own_data[1], "--output", tmp_path, "--draw", status=1)
+    assert (tmp_path / "drawings/0.jpg").read_text() == "mine"
+
+
+def test_synth_writes_readable_labels_once(command, tmp_path):
+    command("synth", "--output", tmp_path, "--count", 3)
+    records = read_labels(tmp_path / "labels.json", tmp_path / "images")
+    assert [bool(record.regions) for record in records] == [True] * 3
+    assert "already" in command("synth", "--output", tmp_path, "--count", 1, status=1).stderr

@@ -1,0 +1,53 @@
+import cv2
+import numpy as np
+import pytest
+from detectron2.data import DatasetCatalog
+from detectron2.structures import BoxMode, polygons_to_bitmask
+
+from text_det2 import TextMapper
+
+ARCH = np.array([[60, 90], [150, 50], [240, 90], [225, 130], [150, 95], [75, 130]])
+
+
+def record(*crowd_flags):
+    image = cv2.fillPoly(np.zeros((200, 300, 3), np.uint8), [ARCH], (255, 255, 255))
+    annotation = {
+        "segmentation": [(ARCH + 0.5).ravel().tolist()],
+        "bbox": [60, 50, 240, 130],
+        "bbox_mode": BoxMode.XYXY_ABS,
+    }
+    annotations = [annotation | {"iscrowd": flag} for flag in crowd_flags]
+    return {"file_name": "arch", "image": image, "annotations": annotations}
+
+
+@pytest.mark.parametrize("crop_size", [(), (128, 160)])
+@pytest.mark.parametrize("seed", range(10))
+def test_polygons_stay_on_their_text(seed, crop_size):
+    np.random.seed(seed)
+    options = {"rotations": [[1, 180]], "on_word": 1, "fill": (0, 0, 0), "short_sides": (120, 333)}
+    sample = TextMapper(crop_size=crop_size, **options)(record(0))
+    ink = sample["image"][0].numpy() > 127
+    label = polygons_to_bitmask(sample["instances"].gt_masks.polygons[0], *ink.shape)
+    assert (ink & label).sum() / (ink | label).sum() > 0.92
+
+
+def test_dont_care_regions_and_empty_pictures_are_kept():
+    ignored, empty = (TextMapper(colour=1.0)(record(*flags)) for flags in ([1], []))
+    assert (len(ignored["instances"]), len(ignored["dont_care"])) == (0, 1)
+    assert (len(empty["instances"]), len(empty["dont_care"])) == (0, 0)
+
+
+def test_a_word_that_is_mostly_cut_off_is_dont_care():
+    np.random.seed(0)
+    mapper = TextMapper(crop_size=(48, 48), scale_range=(1, 1), on_word=0)
+    samples = [mapper(record(0)) for _ in range(20)]
+    assert not any(len(sample["instances"]) for sample in samples)
+    assert any(len(sample["dont_care"]) for sample in samples)
+
+
+def test_the_endless_set_gives_ever_new_pictures():
+    np.random.seed(0)
+    endless = DatasetCatalog.get("synthetic")[0]
+    samples = [TextMapper(short_sides=[480])(endless) for _ in range(4)]
+    assert len({sample["image"].numpy().tobytes() for sample in samples}) == 4
+    assert sum(len(sample["instances"]) for sample in samples) > 4

@@ -1,0 +1,96 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from detectron2.modeling import build_model
+
+from text_det2 import model_zoo
+from text_det2.engine.backend import TorchBackend
+from text_det2.export import export_model
+from text_det2.runtime.onnx_backend import OnnxBackend
+
+ROOT = Path(__file__).parents[2] / "configs"
+CONFIGS = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("*/[a-z]*.yaml"))
+LOSSES = {"loss_rpn_cls", "loss_rpn_loc", "loss_cls", "loss_quad", "loss_mask"}
+
+
+@pytest.mark.parametrize("name", CONFIGS)
+def test_every_config_trains_and_detects(name, config, batch, step):
+    model = build_model(config(name))
+    assert set(step(model, batch)) == LOSSES
+    with torch.no_grad():
+        found = model.eval()([batch[0] | {"height": 640, "width": 960}])[0]["instances"]
+    assert found.image_size == (640, 960)
+    assert len(found) == len(found.pred_quads) == len(found.pred_polygons) > 0
+
+
+def test_the_papers_numbers(config):
+    cfg = model_zoo.get_config("ICDAR2015/pan_rcnn_R_50.yaml")
+    cfg.merge_from_list(["MODEL.DEVICE", "cpu", "MODEL.TRUNK.PRETRAINED", False])
+    model = build_model(cfg)
+    rpn, heads = model.proposal_generator, model.roi_heads
+    assert [branch[0].dilation[0] for branch in model.backbone.fpa.context] == [3, 6, 12]
+    for level, stride, size in zip(rpn.levels.values(), (4, 8, 16), (32, 64, 128), strict=True):
+        width, height = (level.cell_anchors[:, 2:] - level.cell_anchors[:, :2]).T
+        assert level.stride == stride
+        assert (width / height).tolist() == pytest.approx([0.2, 0.5, 1, 2, 4, 8])
+        assert (width * height).tolist() == pytest.approx([size**2] * 6)
+    assert len({level.score.weight.data_ptr() for level in rpn.levels.values()}) == 3
+    assert (rpn.loss.anchors_per_level, rpn.loss.positive_fraction) == (256, 0.5)
+    assert (list(rpn.matcher.thresholds), rpn.nms_threshold) == ([0.3, 0.7], 0.7)
+    assert rpn.train_limit == rpn.test_limit(1024, 1820) == 2000
+    assert (rpn.loss.box_weight, heads.predictor.loss_weight, heads.mask_weight) == (3, 1, 0.03125)
+    assert (heads.sampler.count, heads.sampler.positive_fraction) == (256, 0.25)
+    assert heads.decoder.nms_threshold == 0.3
+    assert (cfg.SOLVER.MOMENTUM, cfg.SOLVER.WEIGHT_DECAY) == (0.9, 0.0005)
+    assert (cfg.INPUT.MIN_SIZE_TRAIN, cfg.INPUT.MIN_SIZE_TEST) == ((480, 576, 688, 720, 928), 1024)
+    levels = [torch.zeros(1, 256, 64 // stride, 64 // stride) for stride in (4, 8, 16)]
+    frame = torch.tensor([[[30.0, 0, 2], [0, 20, 2]]])
+    assert heads.mask_stage(levels, frame).shape == (1, 14, 14)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["CTW1500/pan_rcnn_X_50.yaml"],
+        ["ICDAR2015/fpn_rcnn_R_50.yaml"],
+        ["General/pan_rcnn_lite.yaml", "MODEL.TRUNK.NAME", "resnet18"],
+    ],
+)
+def test_an_export_agrees_with_its_model_at_another_size(settings, config, tmp_path):
+    cfg = config(*settings, "MODEL.TEXT_RPN.MIN_SCORE_TEST", 0.0)
+    model = build_model(cfg).eval()
+    for level in model.proposal_generator.levels.values():
+        level.score.weight.data *= 300  # or scores would tie, and rounding would choose
+    cfg.MODEL.WEIGHTS = str(tmp_path / "model.pth")
+    torch.save(model.state_dict(), cfg.MODEL.WEIGHTS)
+    export_model(cfg, tmp_path)
+    image = np.random.default_rng(0).integers(256, size=(96, 160, 3), dtype=np.uint8)
+    backends = TorchBackend(cfg, model), OnnxBackend(tmp_path, "cpu", 1)
+    expected, found = (np.sort([w.quad.ravel() for w in b(image, 0.0)], axis=0) for b in backends)
+    assert len(expected)
+    assert found == pytest.approx(expected, abs=0.05)
+    assert backends[0].settings == backends[1].settings
+
+
+def test_a_batch_without_text_trains_every_weight(config, batch, step):
+    losses = step(build_model(config()), batch[1:] * 2)
+    assert losses["loss_quad"] == losses["loss_mask"] == 0 < losses["loss_cls"]
+
+
+def test_a_diverged_loss_names_the_pictures(config, batch):
+    model = build_model(config())
+    model.roi_heads.predictor.score.bias.data[:] = float("nan")
+    with pytest.raises(FloatingPointError, match=r"0\.png.*4\.png"):
+        model(batch)
+
+
+@pytest.mark.parametrize("name", ["General/pan_rcnn_lite.yaml", "ICDAR2015/pan_rcnn_R_50.yaml"])
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_step_in_mixed_precision(name, device, config, batch, step):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+    model = build_model(config(name, "MODEL.DEVICE", device))
+    model.forward = torch.autocast(device)(model.forward)
+    assert {loss.dtype for loss in step(model, batch).values()} == {torch.float32}

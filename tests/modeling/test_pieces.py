@@ -1,0 +1,39 @@
+"""Each piece inside a model that is otherwise Detectron2's."""
+
+import pytest
+import torch
+from detectron2.modeling import build_model
+
+LITE = "General/pan_rcnn_lite.yaml"
+STOCK_RPN = ["MODEL.PROPOSAL_GENERATOR.NAME", "RPN"]
+STOCK_HEADS = [
+    *("MODEL.META_ARCHITECTURE", "GeneralizedRCNN", "MODEL.ROI_HEADS.NAME", "StandardROIHeads"),
+    *("MODEL.ROI_BOX_HEAD.NAME", "FastRCNNConvFCHead", "MODEL.ROI_BOX_HEAD.NUM_FC", 1),
+    *("MODEL.ROI_BOX_HEAD.POOLER_RESOLUTION", 7),
+]
+STOCK_RESNET = [
+    *("MODEL.TRUNK.NAME", "build_resnet_backbone", "MODEL.RESNETS.DEPTH", 18),
+    *("MODEL.RESNETS.RES2_OUT_CHANNELS", 64, "MODEL.RESNETS.NORM", "BN"),
+    *("MODEL.RESNETS.OUT_FEATURES", ["res2", "res3", "res4"]),
+]
+MIXES = {
+    "PAN alone": ([*STOCK_RPN, *STOCK_HEADS], "pred_masks"),
+    "TextRPN": (STOCK_HEADS, "pred_masks"),
+    "Skip-RoIAlign": (
+        [*STOCK_RPN, *STOCK_HEADS, "MODEL.ROI_HEADS.NAME", "SkipROIHeads"],
+        "pred_masks",
+    ),
+    "quad head": ([*STOCK_RPN, "MODEL.QUAD_HEAD.SKIP_ROI_ALIGN", False], "pred_quads"),
+    "registered trunk": (STOCK_RESNET, "pred_polygons"),
+    "no masks": (["MODEL.MASK_ON", False], "pred_polygons"),
+}
+
+
+@pytest.mark.parametrize("mix", MIXES)
+def test_a_piece_works_among_stock_parts(mix, config, batch, step):
+    overrides, field = MIXES[mix]
+    model = build_model(config(LITE, *overrides))
+    assert all(loss > 0 for loss in step(model, batch).values())
+    with torch.no_grad():
+        found = model.eval()(batch[:1])[0]["instances"]
+    assert len(found.get(field)) > 0

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from text_det2 import InputError
+from text_det2.runtime.images import read_image
+from text_det2.runtime.inputs import list_inputs
+
+
+@pytest.fixture
+def picture(sign):
+    return sign(120, 48, [("Exit", 8, 4, 32)])[0]
+
+
+def assert_alike(array, image):
+    assert array.shape == (48, 120, 3)
+    assert np.abs(array.astype(int) - np.asarray(image)).mean() < 6
+
+
+@pytest.mark.parametrize(
+    ("suffix", "mode"),
+    [
+        ("jpg", "L"),
+        ("jpg", "CMYK"),
+        ("png", "P"),
+        ("png", "LA"),
+        ("webp", "RGB"),
+        ("bmp", "RGB"),
+        ("TIF", "CMYK"),
+    ],
+)
+def test_formats_and_modes(picture, tmp_path, suffix, mode):
+    path = tmp_path / f"café sign.{suffix}"
+    picture.convert(mode).save(path)
+    for source in (path, str(path), path.read_bytes(), Image.open(path)):
+        assert_alike(read_image(source), picture)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_sixteen_bits(picture, tmp_path, suffix):
+    Image.fromarray(np.asarray(picture)[..., 0].astype(np.uint16) * 257).save(
+        tmp_path / f"a.{suffix}"
+    )
+    assert_alike(read_image(tmp_path / f"a.{suffix}"), picture)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientations(picture, tmp_path, orientation, suffix):
+    turn = Image.Transpose
+    undo = [
+        turn.FLIP_LEFT_RIGHT,
+        turn.ROTATE_180,
+        turn.FLIP_TOP_BOTTOM,
+        turn.TRANSPOSE,
+        turn.ROTATE_90,
+        turn.TRANSVERSE,
+        turn.ROTATE_270,
+    ]
+    stored = picture.transpose(undo[orientation - 2]) if orientation > 1 else picture
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    stored.save(tmp_path / f"a.{suffix}", exif=exif)
+    assert_alike(read_image(tmp_path / f"a.{suffix}"), picture)
+
+
+@pytest.mark.parametrize("ink", [0, 255])
+def test_text_on_transparency_stays_visible(picture, ink):
+    layer = Image.new("RGB", picture.size, (ink,) * 3)
+    layer.putalpha(ImageOps.invert(picture.convert("L")))
+    assert np.ptp(read_image(layer)) > 200
+
+
+def test_arrays():
+    blue = np.full((4, 5, 3), (255, 0, 0), np.uint8)
+    assert read_image(blue, bgr=True)[0, 0].tolist() == [0, 0, 255]
+    assert read_image(blue[..., 0]).shape == (4, 5, 3)
+    with pytest.raises(InputError, match="uint8"):
+        read_image(blue / 255)
+
+
+def test_outputs_of_the_same_stem_and_of_pages_get_their_own_names(picture, tmp_path):
+    for name in ("a10.png", "a2.png", "a2.jpg"):
+        picture.save(tmp_path / name)
+    picture.save(tmp_path / "b.tif", save_all=True, append_images=[picture])
+    inputs, _ = list_inputs([tmp_path])
+    assert [own.stem for own in inputs] == ["a2", "a2~2", "a10", "b_page0", "b_page1"]

@@ -1,0 +1,77 @@
+"""Sizing, seams and levels, with a stand-in network that finds white shapes."""
+
+import cv2
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+from text_det2.decoding.instance import TextInstance
+from text_det2.geometry.quads import enclosing_rectangle
+from text_det2.runtime import sizing
+from text_det2.runtime.search import find_lines
+from text_det2.runtime.settings import Settings
+
+
+class ShapeFinder:
+    def __init__(self, mode="pyramid"):
+        self.settings = Settings(0.5, mode, 600, 1000, "", 16, (0, 0, 0))
+        self.seen = []
+
+    def __call__(self, image, threshold):
+        self.seen.append(image.shape[:2])
+        white = (image[..., 0] > 127).view(np.uint8)
+        contours, _ = cv2.findContours(white, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        quads = [enclosing_rectangle(c[:, 0] + 0.5) for c in contours if cv2.contourArea(c) > 8]
+        return [TextInstance(quad, quad, 0.9) for quad in quads]
+
+
+def assert_each_found_once(words, width, height, size=None):
+    picture = np.zeros((height, width, 3), np.uint8)
+    for word in words:
+        cv2.fillPoly(picture, [word.quad.round().astype(np.int32)], (255, 255, 255))
+    finder = ShapeFinder()
+    found = [w for line in find_lines(finder, picture, 0.5, size) for w in line]
+    assert len(found) == len(words)
+    shapes = np.array([shapely.Polygon(w.polygon) for w in found])
+    for own in shapely.polygons([word.quad for word in words]):
+        near = shapes[shapely.intersects(shapes, own)]
+        assert max((own & shape).area / (own | shape).area for shape in near) > 0.7
+    assert max(h * w for h, w in finder.seen) < 1.05 * sizing.TILE_PIXELS
+
+
+@pytest.mark.parametrize("size", [None, 3508])
+def test_no_word_of_a_dense_page_is_cut_lost_or_doubled(word, size):
+    rng, words = np.random.default_rng(0), []
+    for y in range(60, 3450, 52):
+        x = 30.0
+        while (x := x + (width := rng.uniform(40, 260)) + 26) < 2450:
+            words.append(word(x - width / 2 - 26, y, width, 24))
+    assert len(words) > 800
+    assert_each_found_once(words, 2480, 3508, size)
+
+
+@pytest.mark.parametrize("angle", [0, 30, 90])
+def test_a_word_longer_than_any_tile_is_whole(word, angle):
+    assert_each_found_once([word(1500, 1500, 2600, 40, angle)], 3000, 3000, 3000)
+
+
+def test_a_thin_strip(word):
+    assert_each_found_once(
+        [word(x, 25, 150, 24) for x in range(100, 39_900, 190)], 40_000, 50, 40_000
+    )
+
+
+def test_a_paper_model_keeps_its_test_scale():
+    finder = ShapeFinder("short_side")
+    find_lines(finder, np.zeros((300, 400, 3), np.uint8), 0.5)
+    assert finder.seen == [(608, 800)]
+
+
+@given(st.integers(1, 12_000), st.integers(1, 12_000))
+def test_tiles_cover_the_picture_at_a_bounded_cost(width, height):
+    tiles = shapely.box(*np.array(sizing.tiles(width, height)).T)
+    assert shapely.union_all(tiles).equals(shapely.box(0, 0, width, height))
+    assert shapely.area(tiles).max() <= sizing.TILE_PIXELS
+    assert shapely.area(tiles).sum() <= 1.8 * width * height

@@ -1,0 +1,66 @@
+import cv2
+import numpy as np
+import pytest
+import shapely
+from PIL import Image
+
+from text_det2.synth import Generator, Photograph
+from text_det2.synth.backgrounds import background
+from text_det2.synth.documents import draw_document
+from text_det2.synth.fonts import BUILT_IN, Fonts
+from text_det2.synth.lettering import Pen, on_arc, on_wave, set_lines
+from text_det2.synth.scripts import LATIN
+
+
+def covered(shape, words):
+    mask = np.zeros(shape, np.uint8)
+    for word in words:
+        cv2.fillPoly(mask, [(word.polygon - 0.5).round().astype(np.int32)], 1)
+    return mask
+
+
+@pytest.mark.parametrize("options", [{}, {"font_folders": []}], ids=["system fonts", "no fonts"])
+def test_pictures_are_seeded_and_their_labels_are_sound(options):
+    generator, count = Generator(**options), 0
+    for seed in range(30):
+        (image, words), (again, _) = (generator(np.random.default_rng(seed)) for _ in range(2))
+        assert image.shape == (480, 640, 3)
+        assert (image == again).all()
+        shapes = [shapely.Polygon(word.polygon) for word in words]
+        assert shapely.is_valid(shapes).all()
+        assert shapely.covers(shapely.box(-1, -1, 641, 481), shapes).all()
+        count += len(words)
+    assert count > 300
+
+
+@pytest.mark.parametrize(
+    "bend",
+    [lambda x: x, lambda x: on_arc(x, 3), lambda x: on_arc(x, -2), lambda x: on_wave(x, 1, 2)],
+)
+def test_outlines_hold_all_the_ink_and_little_else(bend):
+    pen = Pen(LATIN, BUILT_IN, 40)
+    lettering = bend(set_lines([[pen.write("HOTEL"), pen.write("MINERVA")]], pen.space, 0, 10))
+    ink, mask = lettering.ink > 127, covered(lettering.ink.shape, lettering.words)
+    assert mask[ink].mean() > 0.99
+    assert ink[mask > 0].mean() > 0.2
+
+
+def test_a_missing_glyph_is_never_drawn():
+    assert Pen(LATIN, BUILT_IN, 20).write("a中") is None
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_words_on_a_page_have_ink_and_keep_apart(seed):
+    image, words = draw_document(np.random.default_rng(seed), 640, 480, Fonts([]))
+    shapes = shapely.polygons([word.polygon for word in words])
+    assert shapely.union_all(shapes).area > 0.98 * shapely.area(shapes).sum()
+    for left, top, right, bottom in shapely.bounds(shapes).astype(int):
+        assert np.ptp(image[top:bottom, left:right].mean(axis=2)) > 20
+
+
+def test_a_photographs_own_text_is_painted_over(tmp_path):
+    pixels = np.zeros((120, 160, 3), np.uint8)
+    pixels[40:80, 30:130] = 255
+    Image.fromarray(pixels).save(tmp_path / "sign.png")
+    photograph = Photograph(tmp_path / "sign.png", np.array([[30, 40, 130, 80]]))
+    assert not background(np.random.default_rng(0), 160, 120, [photograph]).any()
