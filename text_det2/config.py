@@ -117,6 +117,8 @@ def _add_model_keys(model: CfgNode) -> None:
     # For "quad" only: cells across and along the word, and the margin in short sides.
     mask.POOLER_SIZE = [8, 16]
     mask.MARGIN = 0.2
+    # A quad that is thinner, in pixels of the input, gets no mask and is its own outline.
+    mask.MIN_THICKNESS = 0.0
     mask.NUM_CONV = 4
     mask.CONV_DIM = 256
     mask.NORM = ""

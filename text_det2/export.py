@@ -14,13 +14,13 @@ from torch import Tensor, nn
 from .engine.backend import load_trained, settings_of
 from .errors import InputError
 from .modeling import PanRCNN, QuadROIHeads, TextRPN
-from .runtime.manifest import MANIFEST_KEY, MASK_STAGE, QUAD_STAGE, Manifest
+from .runtime.manifest import MANIFEST_KEY, MASK_STAGE, PROPOSAL_STAGE, QUAD_STAGE, Manifest
 
 OPSET = 17  # RoIAlign is exact from 16
 
 
-class QuadStage(nn.Module):
-    """From (1, H, W, 3) RGB bytes to quads and scores, and the pyramid that masks are read from."""
+class ProposalStage(nn.Module):
+    """From (1, H, W, 3) RGB bytes to boxes, their logits, and the pyramid with channels last."""
 
     def __init__(self, model: PanRCNN) -> None:
         super().__init__()
@@ -34,12 +34,22 @@ class QuadStage(nn.Module):
         features = model.backbone((pixels.float() - model.pixel_mean) * (1 / model.pixel_std))
         boxes, logits = rpn.propose(features, rpn.run_levels(features), 0, image.shape[1:3], limit)
         levels = [features[name] for name in model.roi_heads.in_features]
-        quads, scores = model.roi_heads.quad_stage(levels, boxes, logits)
-        return quads, scores, *(level.permute(0, 2, 3, 1) for level in levels)
+        return boxes, logits, *(level.permute(0, 2, 3, 1) for level in levels)
+
+
+class QuadStage(nn.Module):
+    """From any number of those boxes, and the pyramid, to (N, 4, 2) quads and their scores."""
+
+    def __init__(self, heads: QuadROIHeads) -> None:
+        super().__init__()
+        self.heads = heads
+
+    def forward(self, boxes: Tensor, logits: Tensor, *levels: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads.quad_stage([level.permute(0, 3, 1, 2) for level in levels], boxes, logits)
 
 
 class MaskStage(nn.Module):
-    """From (N, 2, 3) frames and the pyramid, channels last, to (N, H, W) probabilities."""
+    """From (N, 2, 3) frames and the pyramid to (N, H, W) probabilities."""
 
     def __init__(self, heads: QuadROIHeads) -> None:
         super().__init__()
@@ -85,16 +95,19 @@ def export_model(cfg: CfgNode, folder: Path) -> None:
     names = list(heads.in_features)
     free_axes: dict[str, Any] = {"image": {1: "height", 2: "width"}, "limit": {}}
     free_axes |= {name: {1: f"{name}_rows", 2: f"{name}_columns"} for name in names}
-    free_axes |= {name: {0: "count"} for name in ["quads", "scores", "frames", "masks"]}
+    listed = ["boxes", "logits", "quads", "scores", "frames", "masks"]
+    free_axes |= {name: {0: "count"} for name in listed}
 
     image = torch.randint(256, (1, 192, 256, 3), dtype=torch.uint8)
     inputs = {"image": image, "limit": torch.tensor(5)}
-    graphs = {QUAD_STAGE: _trace(QuadStage(model), inputs, ["quads", "scores", *names], free_axes)}
+    first, passed = ProposalStage(model), ["boxes", "logits", *names]
+    graphs = {PROPOSAL_STAGE: _trace(first, inputs, passed, free_axes)}
+    inputs = dict(zip(passed, first(*inputs.values()), strict=True))
+    graphs[QUAD_STAGE] = _trace(QuadStage(heads), inputs, ["quads", "scores"], free_axes)
     # A model whose result is the quad never needs its masks.
     has_masks = heads.mask_head is not None and cfg.TEST.SHAPE != "quad"
     if has_masks:
-        levels = QuadStage(model)(*inputs.values())[2:]
-        inputs = {"frames": torch.rand(3, 2, 3) * 50, **dict(zip(names, levels, strict=True))}
+        inputs = {"frames": torch.rand(3, 2, 3) * 50} | {name: inputs[name] for name in names}
         graphs[MASK_STAGE] = _trace(MaskStage(heads), inputs, ["masks"], free_axes)
 
     manifest = Manifest(
@@ -103,7 +116,7 @@ def export_model(cfg: CfgNode, folder: Path) -> None:
         proposals=asdict(rpn.test_limit),
         has_masks=has_masks,
     )
-    onnx.helper.set_model_props(graphs[QUAD_STAGE], {MANIFEST_KEY: manifest.to_json()})
+    onnx.helper.set_model_props(graphs[PROPOSAL_STAGE], {MANIFEST_KEY: manifest.to_json()})
     folder.mkdir(parents=True, exist_ok=True)
     for name, graph in graphs.items():
         onnx.save(graph, folder / name)

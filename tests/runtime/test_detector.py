@@ -121,11 +121,11 @@ def test_default_predictor_gives_fields_in_the_original_pictures_pixels(sign, de
 
 
 def test_a_newer_or_damaged_export_says_so(tmp_path):
-    graph = onnx.load(model_folder("pan") / "quads.onnx")
+    graph = onnx.load(model_folder("pan") / "proposals.onnx")
     onnx.helper.set_model_props(graph, {"text_det2": '{"format_version": 99}'})
-    onnx.save(graph, tmp_path / "quads.onnx")
+    onnx.save(graph, tmp_path / "proposals.onnx")
     with pytest.raises(InputError, match="format 99"):
         TextDetector(tmp_path)
-    (tmp_path / "quads.onnx").write_bytes(graph.SerializeToString()[:5000])
+    (tmp_path / "proposals.onnx").write_bytes(graph.SerializeToString()[:5000])
     with pytest.raises(InputError, match="damaged"):
         TextDetector(tmp_path)

@@ -39,6 +39,7 @@ def assert_each_found_once(words, width, height, size=None):
         near = shapes[shapely.intersects(shapes, own)]
         assert max((own & shape).area / (own | shape).area for shape in near) > 0.7
     assert max(h * w for h, w in finder.seen) < 1.05 * sizing.TILE_PIXELS
+    return finder.seen
 
 
 @pytest.mark.parametrize("size", [None, 3508])
@@ -50,6 +51,14 @@ def test_no_word_of_a_dense_page_is_cut_lost_or_doubled(word, size):
             words.append(word(x - width / 2 - 26, y, width, 24))
     assert len(words) > 800
     assert_each_found_once(words, 2480, 3508, size)
+
+
+def test_a_closer_look_at_small_print_cuts_no_word_at_its_border(word):
+    small = [word(x, y, 70, 18) for x in range(1000, 1600, 100) for y in range(1000, 1400, 45)]
+    large = [
+        word(x, y, 330, 70) for x in range(400, 2600, 370) for y in (600, 750, 900, 1520, 1650)
+    ]
+    assert len(assert_each_found_once(small + large, 3000, 2400)) > 2  # two are the first look
 
 
 @pytest.mark.parametrize("angle", [0, 30, 90])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from ..geometry.polygons import clockwise, outline, signed_area, to_shapes
+from ..geometry.polygons import clockwise, outlines, signed_area, to_shapes
 from ..geometry.quads import is_convex, start_at_top_left
 from .instance import TextInstance
 
@@ -18,18 +18,29 @@ def finish(words: Sequence[TextInstance], width: int, height: int) -> list[TextI
         return []
     size = np.array([width, height], dtype=np.float64)
     exact = np.stack([word.quad for word in words])
-    quads = exact.clip(0, size).round(_DECIMALS)
+    quads = _rounded(exact.clip(0, size))
     # Moving a corner inside can fold a slanted quad, which then stays as it was predicted.
-    quads = np.where(is_convex(quads)[:, None, None], quads, exact.round(_DECIMALS))
+    quads = np.where(is_convex(quads)[:, None, None], quads, _rounded(exact))
     quads = start_at_top_left(clockwise(quads))
 
     shapes = to_shapes([word.polygon for word in words])
     bounds = shapely.bounds(shapes)
     leaving = (bounds[:, :2] < 0).any(axis=1) | (bounds[:, 2:] > size).any(axis=1)
     shapes[leaving] = shapely.intersection(shapes[leaving], shapely.box(0, 0, width, height))
-    shapes = shapely.set_precision(shapes, 10.0**-_DECIMALS)
+    # Rounding rarely folds an outline, and the rounding that cannot is slow.
+    rounded = shapely.transform(shapes, _rounded)
+    folded = ~shapely.is_valid(rounded)
+    rounded[folded] = shapely.transform(
+        shapely.set_precision(shapes[folded], 10.0**-_DECIMALS), _rounded
+    )
     return [
-        TextInstance(polygon.round(_DECIMALS) + 0.0, quad + 0.0, word.score)  # -0.0 becomes 0.0
-        for word, shape, quad, area in zip(words, shapes, quads, signed_area(quads), strict=True)
-        if area > 0 and (polygon := outline(shape)) is not None
+        TextInstance(polygon, quad, word.score)
+        for word, polygon, quad, area in zip(
+            words, outlines(rounded), quads, signed_area(quads), strict=True
+        )
+        if area > 0 and polygon is not None
     ]
+
+
+def _rounded(points: np.ndarray) -> np.ndarray:
+    return points.round(_DECIMALS) + 0.0  # -0.0 becomes 0.0

@@ -8,13 +8,13 @@ import numpy as np
 from ..geometry.frames import box_frames, quad_frames
 from ..geometry.nms import skewed_nms
 from ..geometry.polygons import bounding_box, signed_area
-from ..geometry.quads import make_convex
+from ..geometry.quads import make_convex, side_lengths
 from .instance import TextInstance
 from .masks import mask_outline
 
 MaskStage = Callable[[np.ndarray], np.ndarray]  # (N, 2, 3) frames to (N, H, W) probabilities
 
-_MASK_BATCH = 128  # bounds the mask stage's memory on a dense page
+_MASK_BATCH = 32  # bounds the mask stage's memory on a dense page
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class QuadDecoder:
     nms_threshold: float = 0.3
     mask_frame: str = "box"  # pool each mask in the quad's upright "box", or in the "quad" itself
     mask_margin: float = 0.0
+    mask_min_thickness: float = 0.0  # a thinner quad has no room for a curve, and is the outline
 
     def frames(self, quads: np.ndarray) -> np.ndarray:
         """The frames in which the masks of (N, 4, 2) quads are predicted."""
@@ -47,16 +48,16 @@ class QuadDecoder:
     ) -> list[TextInstance]:
         """Words by falling score. `finish` has yet to clip them and make them valid."""
         quads, scores = self._survivors(quads, scores, threshold)
-        outlines: list[np.ndarray | None] = [None] * len(quads)
+        polygons = list(quads)
         if masks is not None:
-            frames = self.frames(quads)
-            for start in range(0, len(frames), _MASK_BATCH):
-                batch = slice(start, start + _MASK_BATCH)
-                outlines[batch] = map(mask_outline, masks(frames[batch]), frames[batch])
-        return [
-            TextInstance(quad if polygon is None else polygon, quad, float(score))
-            for polygon, quad, score in zip(outlines, quads, scores, strict=True)
-        ]
+            thick = np.flatnonzero(side_lengths(quads)[1] >= self.mask_min_thickness)
+            for start in range(0, len(thick), _MASK_BATCH):
+                batch = thick[start : start + _MASK_BATCH]
+                frames = self.frames(quads[batch])
+                for index, mask, frame in zip(batch, masks(frames), frames, strict=True):
+                    if (polygon := mask_outline(mask, frame)) is not None:
+                        polygons[index] = polygon
+        return list(map(TextInstance, polygons, quads, scores.tolist()))
 
     def _survivors(
         self, quads: np.ndarray, scores: np.ndarray, threshold: float

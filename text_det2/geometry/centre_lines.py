@@ -56,6 +56,8 @@ def _bent_line(polygon: np.ndarray) -> np.ndarray:
 
 def bent_centre_line(polygon: np.ndarray, quad: np.ndarray) -> CentreLine | None:
     """A curved word's centre line, in the direction of its quad. None if the word is straight."""
+    if len(polygon) <= 4:
+        return None
     area = float(abs(signed_area(polygon)))
     if area >= _STRAIGHT_FILL * abs(signed_area(quad)):
         return None

@@ -23,17 +23,19 @@ def skewed_nms(quads: np.ndarray, scores: np.ndarray, threshold: float) -> np.nd
 
     A quad is absorbed by the best-scoring survivor whose IoU with it is above `threshold`.
     """
-    boxes = shapely.box(*bounding_box(quads).T)
-    rows, columns = shapely.STRtree(boxes).query(boxes)  # sorted by row
-    starts = np.searchsorted(rows, np.arange(len(quads) + 1))
-    survivor = np.full(len(quads), -1)
-    for index in np.argsort(-scores, kind="stable"):
-        if survivor[index] >= 0:
-            continue
-        survivor[index] = index
-        near = columns[starts[index] : starts[index + 1]]
-        near = near[survivor[near] < 0]
-        if len(near):
-            overlap = quad_iou(quads[[index] * len(near)], quads[near])
-            survivor[near[overlap > threshold]] = index
-    return survivor
+    order = np.argsort(-scores, kind="stable")
+    quads, bounds = quads[order], bounding_box(quads[order])
+    boxes, areas = shapely.box(*bounds.T), np.abs(signed_area(quads))
+    better, worse = shapely.STRtree(boxes).query(boxes)  # sorted by the first
+    # Two quads share no more than their upright boxes do.
+    sides = np.minimum(bounds[better, 2:], bounds[worse, 2:])
+    sides -= np.maximum(bounds[better, :2], bounds[worse, :2])
+    possible = sides.prod(axis=1) > threshold * np.maximum(areas[better], areas[worse])
+    better, worse = (side[possible & (better < worse)] for side in (better, worse))
+    close = quad_iou(quads[better], quads[worse]) > threshold
+
+    survivor = list(range(len(quads)))
+    for first, second in zip(better[close].tolist(), worse[close].tolist(), strict=True):
+        if survivor[first] == first and survivor[second] == second:
+            survivor[second] = first
+    return order[survivor][np.argsort(order)]

@@ -1,6 +1,7 @@
 """Polygons: winding, repair and overlap."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -45,6 +46,18 @@ def outline(shape: shapely.Geometry) -> np.ndarray | None:
     if shape.area == 0:
         return None
     return clockwise(shapely.get_coordinates(shape.exterior)[:-1])
+
+
+def outlines(shapes: np.ndarray) -> list[np.ndarray | None]:
+    """`outline` of each shape, with the plain polygons among them done all at once."""
+    plain = (shapely.get_type_id(shapes) == shapely.GeometryType.POLYGON) & (
+        shapely.area(shapes) > 0
+    )
+    rings = shapely.get_exterior_ring(shapely.orient_polygons(shapes[plain]))
+    ends = shapely.get_num_points(rings).cumsum().tolist()
+    points = shapely.get_coordinates(rings)
+    cut = (points[start : end - 1] for start, end in pairwise([0, *ends]))
+    return [next(cut) if own else outline(shape) for own, shape in zip(plain, shapes, strict=True)]
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

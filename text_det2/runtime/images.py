@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -74,6 +75,8 @@ def _to_rgb(image: Image.Image) -> np.ndarray:
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         image = _on_contrasting_ground(image.convert("RGBA"))
+    if image.mode == "L":  # several times quicker than Pillow, for large scans
+        return cv2.cvtColor(np.asarray(image), cv2.COLOR_GRAY2RGB)
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 

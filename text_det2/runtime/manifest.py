@@ -6,6 +6,7 @@ from typing import Any
 
 from ..errors import InputError
 
+PROPOSAL_STAGE = "proposals.onnx"
 QUAD_STAGE = "quads.onnx"
 MASK_STAGE = "masks.onnx"
 MANIFEST_KEY = "text_det2"

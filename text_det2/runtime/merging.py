@@ -13,7 +13,6 @@ from .sizing import Tile
 
 _AT_EDGE = 0.3  # a word within this many heights of a seam may go on beyond it
 _SAME_TEXT = 0.5  # of the smaller one's area
-_NESTED = 0.3  # text this much thinner than the word that it lies on is other text
 _CONTINUES = 0.6  # IoU of two pieces of one word, in the strip that both their tiles see
 
 
@@ -22,7 +21,7 @@ class Sighting(NamedTuple):
     view: int  # within a view the network's own NMS has already decided
 
 
-def _rivals(sightings: Sequence[Sighting]) -> tuple[np.ndarray, np.ndarray]:
+def _rivals(sightings: Sequence[Sighting], nested: float) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of sightings, each both ways round, that show the same text in different views."""
     shapes = to_shapes([sighting.word.polygon for sighting in sightings])
     views = np.array([sighting.view for sighting in sightings])
@@ -32,18 +31,21 @@ def _rivals(sightings: Sequence[Sighting]) -> tuple[np.ndarray, np.ndarray]:
     thickness = areas / side_lengths(np.stack([s.word.quad for s in sightings]))[0]
     shared = shapely.area(shapely.intersection(shapes[a], shapes[b]))
     same = shared > _SAME_TEXT * np.minimum(areas[a], areas[b])
-    same &= np.minimum(thickness[a], thickness[b]) > _NESTED * np.maximum(
-        thickness[a], thickness[b]
-    )
+    same &= np.minimum(thickness[a], thickness[b]) > nested * np.maximum(thickness[a], thickness[b])
     return np.r_[a[same], b[same]], np.r_[b[same], a[same]]
 
 
-def keep_best(sightings: Sequence[Sighting], ranks: Sequence[float]) -> list[TextInstance]:
-    """The words that no kept rival of higher rank shows too."""
+def keep_best(
+    sightings: Sequence[Sighting], ranks: Sequence[float], nested: float = 0.0
+) -> list[TextInstance]:
+    """The words that no kept rival of higher rank shows too.
+
+    Text that is under `nested` times as thick as the word that it lies on is other text.
+    """
     if len({sighting.view for sighting in sightings}) < 2:
         return [sighting.word for sighting in sightings]
     rivals: list[list[int]] = [[] for _ in sightings]
-    for a, b in zip(*_rivals(sightings), strict=True):
+    for a, b in zip(*_rivals(sightings, nested), strict=True):
         rivals[a].append(b)
     kept = np.zeros(len(sightings), dtype=bool)
     for index in np.argsort(np.negative(ranks), kind="stable"):
@@ -59,6 +61,8 @@ def merge_tiles(
     Models are trained to find a cut word right up to the cut. So a word near a seam gives way to
     a whole sighting of it, and pieces that no tile sees whole are joined.
     """
+    if len(found) == 1:
+        return found[0][1]
     whole: list[Sighting] = []
     pieces: list[Sighting] = []
     for view, (tile, words) in enumerate(found):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ..errors import InputError, MissingPackageError, require_training_stack
-from .manifest import QUAD_STAGE
+from .manifest import PROPOSAL_STAGE
 from .onnx_backend import OnnxBackend, has_cuda
 from .settings import Backend
 from .shipped import MODELS, model_folder
@@ -22,8 +22,10 @@ def open_model(model: str | Path, device: str | None, threads: int) -> Backend:
     folder = model_folder(str(model)) if is_shipped else Path(model)
     if is_run_folder(folder):
         return _open_with_detectron2(model, device, threads)
-    if not (folder / QUAD_STAGE).is_file():
-        problem = f"has neither config.yaml nor {QUAD_STAGE}" if folder.is_dir() else "is no folder"
+    if not (folder / PROPOSAL_STAGE).is_file():
+        problem = (
+            f"has neither config.yaml nor {PROPOSAL_STAGE}" if folder.is_dir() else "is no folder"
+        )
         raise InputError(
             f"{model} {problem}. A model is one of {', '.join(MODELS)}, "
             "the OUTPUT_DIR of a training run, or an exported folder."

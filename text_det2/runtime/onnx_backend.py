@@ -9,9 +9,10 @@ from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
 from ..decoding.instance import TextInstance
 from ..decoding.pan_rcnn import ProposalLimit, QuadDecoder
 from ..errors import InputError
-from .manifest import MANIFEST_KEY, MASK_STAGE, QUAD_STAGE, Manifest
+from .manifest import MANIFEST_KEY, MASK_STAGE, PROPOSAL_STAGE, QUAD_STAGE, Manifest
 from .settings import Settings
 
+_QUAD_BATCH = 64  # keeps the pooled features in the processor's cache, and bounds their memory
 _DAMAGED = (
     onnx_errors.Fail,
     onnx_errors.InvalidArgument,
@@ -45,18 +46,19 @@ def _open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceS
 class OnnxBackend:
     def __init__(self, folder: Path, device: str, threads: int) -> None:
         self._folder, self._device = folder, device
-        self._quad_stage = _open_stage(folder / QUAD_STAGE, device, threads)
-        stored = self._quad_stage.get_modelmeta().custom_metadata_map
+        self._proposal_stage = _open_stage(folder / PROPOSAL_STAGE, device, threads)
+        stored = self._proposal_stage.get_modelmeta().custom_metadata_map
         try:
             if MANIFEST_KEY not in stored:
                 raise InputError("it was not written by `text-det2 export`.")
             manifest = Manifest.from_json(stored[MANIFEST_KEY])
         except InputError as error:
-            raise InputError(f"{folder / QUAD_STAGE}: {error}") from error
+            raise InputError(f"{folder / PROPOSAL_STAGE}: {error}") from error
         self.settings = Settings(**manifest.settings)
         self._decoder = QuadDecoder(**manifest.decoder)
         self._limit = ProposalLimit(**manifest.proposals)
-        self._level_names = [output.name for output in self._quad_stage.get_outputs()[2:]]
+        self._level_names = [output.name for output in self._proposal_stage.get_outputs()[2:]]
+        self._quad_stage = _open_stage(folder / QUAD_STAGE, device, threads)
         self._mask_stage = (
             _open_stage(folder / MASK_STAGE, device, threads) if manifest.has_masks else None
         )
@@ -66,8 +68,18 @@ class OnnxBackend:
 
     def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
         limit = np.array(self._limit(*image.shape[:2]), dtype=np.int64)
-        quads, scores, *levels = self._quad_stage.run(None, {"image": image[None], "limit": limit})
+        boxes, logits, *levels = self._proposal_stage.run(
+            None, {"image": image[None], "limit": limit}
+        )
         pyramid = dict(zip(self._level_names, levels, strict=True))
+        quads, scores = np.empty((len(boxes), 4, 2), np.float32), np.empty_like(logits)
+        for start in range(0, len(boxes), _QUAD_BATCH):
+            batch = slice(start, start + _QUAD_BATCH)
+            inputs = {"boxes": boxes[batch], "logits": logits[batch], **pyramid}
+            # A model that ignores the logits is exported without that input.
+            quads[batch], scores[batch] = self._quad_stage.run(
+                None, {own.name: inputs[own.name] for own in self._quad_stage.get_inputs()}
+            )
         stage = self._mask_stage
         if stage is None:
             return self._decoder(quads, scores, threshold, None)

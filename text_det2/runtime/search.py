@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -10,21 +11,19 @@ from ..decoding.finish import finish
 from ..decoding.instance import TextInstance
 from ..decoding.lines import group_lines
 from ..decoding.order import in_reading_order
+from ..geometry.polygons import bounding_box
 from ..geometry.quads import side_lengths
-from . import sizing
+from . import sizing, small_print
 from .merging import Sighting, keep_best, merge_tiles
 from .settings import Backend
 from .sizing import Tile
 
-# A tile gets a second, closer look if it shows a few thin words, even doubtful ones.
-_SMALL_PRINT = 11.0
-_SMALL_PRINT_WORDS = 4
-_SMALL_PRINT_SCORE = 0.25
-
-# In pixels of a level: shorter words are this level's alone, and longer ones are doubtful here.
-_OWN_LENGTH = 240.0
-_LONGEST = 400.0
+# In pixels of a level.
+_OWN_LENGTH = 240.0  # shorter words are this level's alone
 _THINNEST = 10.0  # below this, a coarse level takes whole lines for words
+_BORDER = 16.0  # of a closer look: words that reach into it may be cut
+
+_NESTED = 0.3  # text this much thinner than the word that it lies on is other text
 
 
 def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
@@ -36,96 +35,94 @@ def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
 
 @dataclass
 class _Level:
-    """What was found at one scale. Words and tiles are in the picture's own pixels."""
+    """What was found at one scale, in the picture's own pixels."""
 
     scale: float
     words: list[TextInstance]
-    searched: np.ndarray  # (T, 4)
+    searched: tuple[float, ...] = (-np.inf, -np.inf, np.inf, np.inf)
 
     @property
     def quads(self) -> np.ndarray:
         return np.reshape([word.quad for word in self.words], (-1, 4, 2))
 
+    def having(self, chosen: np.ndarray) -> "_Level":
+        return replace(self, words=list(compress(self.words, chosen)))
 
-@dataclass
-class _Search:
-    backend: Backend
-    width: int
-    height: int
-
-    def level(
-        self, image: np.ndarray, scale: float, threshold: float, tiles: Sequence[Tile]
-    ) -> _Level:
-        """Search these tiles of `image`, which is the picture at `scale`."""
-        height, width = image.shape[:2]
-        found = [(tile, self._tile(image, tile, threshold)) for tile in tiles]
-        back = np.array([self.width / width, self.height / height])
-        words = [word.moved(back) for word in merge_tiles(found, width, height)]
-        return _Level(scale, words, np.reshape(tiles, (-1, 4)) * np.tile(back, 2))
-
-    def _tile(self, image: np.ndarray, tile: Tile, threshold: float) -> list[TextInstance]:
-        settings = self.backend.settings
-        part = image[tile.top : tile.bottom, tile.left : tile.right]
-        below, right = (-side % settings.size_multiple for side in part.shape[:2])
-        part = cv2.copyMakeBorder(
-            part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=settings.fill
-        )
-        words = self.backend(part, threshold)
-        corner = np.array(tile[:2])
-        return [word.moved(1.0, corner) for word in words] if corner.any() else words
-
-    def size_at(self, scale: float) -> tuple[int, int]:
-        return sizing.scaled_size(self.width, self.height, scale)
-
-    def pyramid(self, picture: np.ndarray, threshold: float, size: int | None) -> list[_Level]:
-        """Levels from fine to coarse."""
-        width, height = self.width, self.height
-        base = size / max(width, height) if size else sizing.base_scale(width, height)
-        finer = None if size else sizing.finer_scale(base)
-        levels, image = [], picture
-        for scale in [base, *sizing.coarser_scales(width, height, base)]:
-            image = resize(image, *self.size_at(scale))
-            least = min(threshold, _SMALL_PRINT_SCORE) if finer and scale == base else threshold
-            levels.append(self.level(image, scale, least, sizing.tiles(*self.size_at(scale))))
-        if finer:
-            tiles = self._with_small_print(levels[0], finer)
-            levels[0].words = [word for word in levels[0].words if word.score >= threshold]
-            if tiles:
-                image = resize(picture, *self.size_at(finer))
-                levels.insert(0, self.level(image, finer, threshold, tiles))
-        return levels
-
-    def _with_small_print(self, level: _Level, scale: float) -> list[Tile]:
-        """The tiles at the finer `scale` that hold what looked like small print in `level`."""
-        quads, scores = level.quads, np.array([word.score for word in level.words])
-        small = (side_lengths(quads)[1] * level.scale < _SMALL_PRINT) & (
-            scores >= _SMALL_PRINT_SCORE
-        )
-        tiles = sizing.tiles(*self.size_at(scale))
-        counts = _inside(quads[small].mean(axis=1, keepdims=True) * scale, np.array(tiles)).sum(0)
-        return [tile for tile, n in zip(tiles, counts, strict=True) if n >= _SMALL_PRINT_WORDS]
+    def scoring(self, least: float) -> "_Level":
+        return replace(self, words=[word for word in self.words if word.score >= least])
 
 
-def _inside(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
-    """(N, T): whether all of each row of (N, K, 2) points is in each of (T, 4) boxes."""
-    low, high = points.min(axis=1)[:, None], points.max(axis=1)[:, None]
-    return ((low >= boxes[:, :2]) & (high <= boxes[:, 2:])).all(axis=2)
+def _inside(quads: np.ndarray, box: Sequence[float]) -> np.ndarray:
+    bounds = bounding_box(quads)
+    return ((bounds[:, :2] >= box[:2]) & (bounds[:, 2:] <= box[2:])).all(axis=1)
 
 
-def _merge_levels(levels: list[_Level], size: tuple[int, int]) -> list[TextInstance]:
+def _search_tile(
+    backend: Backend, image: np.ndarray, tile: Tile, threshold: float
+) -> list[TextInstance]:
+    settings = backend.settings
+    part = image[tile.top : tile.bottom, tile.left : tile.right]
+    below, right = (-side % settings.size_multiple for side in part.shape[:2])
+    part = cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=settings.fill)
+    words = backend(part, threshold)
+    corner = np.array(tile[:2])
+    return [word.moved(1.0, corner) for word in words] if corner.any() else words
+
+
+def _search(
+    backend: Backend, image: np.ndarray, box: Sequence[int], threshold: float, tiled: bool = True
+) -> list[TextInstance]:
+    """The words in `image`, which is this `box` of the picture at some scale."""
+    height, width = image.shape[:2]
+    tiles = sizing.tiles(width, height) if tiled else [Tile(0, 0, width, height)]
+    found = [(tile, _search_tile(backend, image, tile, threshold)) for tile in tiles]
+    corner = np.array(box[:2])
+    back = (box[2:] - corner) / (width, height)
+    return [word.moved(back, corner) for word in merge_tiles(found, width, height)]
+
+
+def _look_closer(
+    backend: Backend, picture: np.ndarray, wanted: np.ndarray, scale: float, threshold: float
+) -> _Level:
+    whole = np.array([0, 0, picture.shape[1], picture.shape[0]])
+    left, top, right, bottom = box = wanted.clip(0, np.tile(whole[2:], 2)).astype(int).tolist()
+    part = picture[top:bottom, left:right]
+    image = resize(part, *sizing.scaled_size(right - left, bottom - top, scale))
+    # The picture's own edge cuts no word.
+    border = np.array([1, 1, -1, -1]) * np.where(box == whole, -np.inf, _BORDER / scale)
+    level = _Level(scale, _search(backend, image, box, threshold), tuple(box + 2 * border))
+    return level.having(_inside(level.quads, box + border))
+
+
+def _pyramid(
+    backend: Backend, picture: np.ndarray, threshold: float, size: int | None
+) -> list[_Level]:
+    height, width = picture.shape[:2]
+    base = size / max(width, height) if size else sizing.base_scale(width, height)
+    levels, image = [], picture
+    for scale in [base, *sizing.coarser_scales(width, height, base)]:
+        image = resize(image, *sizing.scaled_size(width, height, scale))
+        least = min(threshold, small_print.LEAST_SCORE) if scale == base else threshold
+        levels.append(_Level(scale, _search(backend, image, (0, 0, width, height), least)))
+    if not size:
+        seen = levels[0].scoring(small_print.LEAST_SCORE).quads.clip(0, (width, height))
+        looks = small_print.closer_looks(seen, base)
+        levels += [_look_closer(backend, picture, *look, threshold) for look in looks]
+    return [level.scoring(threshold) for level in levels]
+
+
+def _merge_levels(levels: list[_Level]) -> list[TextInstance]:
     """Each word from the level that suits its size, and where two do, from the surer one."""
-    sightings, ranks = [], []
-    for index, level in enumerate(levels):
-        length, thickness = side_lengths(level.quads)
-        wanted = np.ones(len(length), dtype=bool)
-        if index:
-            finer = levels[index - 1]
+    sightings = []
+    for view, level in enumerate(levels):
+        quads = level.quads
+        length, thickness = side_lengths(quads)
+        wanted = np.ones(len(quads), dtype=bool)
+        for finer in (other for other in levels if other.scale > level.scale):
             unsuited = (length * finer.scale < _OWN_LENGTH) | (thickness * level.scale < _THINNEST)
-            wanted = ~(unsuited & _inside(level.quads.clip(0, size), finer.searched).any(axis=1))
-        for row in np.flatnonzero(wanted):
-            sightings.append(Sighting(level.words[row], index))
-            ranks.append(level.words[row].score)
-    return keep_best(sightings, ranks)
+            wanted &= ~(unsuited & _inside(quads, finer.searched))
+        sightings += [Sighting(word, view) for word in level.having(wanted).words]
+    return keep_best(sightings, [sighting.word.score for sighting in sightings], _NESTED)
 
 
 def find_lines(
@@ -133,14 +130,14 @@ def find_lines(
 ) -> list[list[TextInstance]]:
     """An RGB picture's words, line by line in reading order. `size` sets its long side."""
     height, width = picture.shape[:2]
-    settings, search = backend.settings, _Search(backend, width, height)
+    settings = backend.settings
     if settings.sizing == "pyramid":
-        words = _merge_levels(search.pyramid(picture, threshold, size), (width, height))
+        words = _merge_levels(_pyramid(backend, picture, threshold, size))
     else:
         sides = (size, size) if size else (settings.short_side, settings.max_side)
         scale = sizing.short_side_scale(width, height, *sides)
-        image = resize(picture, *search.size_at(scale))
-        words = search.level(image, scale, threshold, [Tile(0, 0, *search.size_at(scale))]).words
+        image = resize(picture, *sizing.scaled_size(width, height, scale))
+        words = _search(backend, image, (0, 0, width, height), threshold, tiled=False)
     if settings.shape == "quad":
         words = [replace(word, polygon=word.quad) for word in words]
     return in_reading_order(group_lines(finish(words, width, height)))

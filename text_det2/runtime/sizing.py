@@ -11,7 +11,6 @@ _SMALLEST_SIDE = 128  # a picture with a shorter long side is enlarged
 _COARSEST_SIDE = 480  # here even a word that fills the frame is short enough
 _THINNEST_LEVEL = 16
 _COARSER = 3.0
-_FINER = 2.25
 
 TILE_PIXELS = 1280 * 1152
 TILE_OVERLAP = 256
@@ -49,11 +48,6 @@ def coarser_scales(width: int, height: int, scale: float) -> list[float]:
         scale /= _COARSER
         scales.append(scale)
     return scales
-
-
-def finer_scale(scale: float) -> float | None:
-    """The scale for a second look at small print, if the picture has the pixels for one."""
-    return min(1.0, scale * _FINER) if scale < 0.8 else None
 
 
 def _spans(length: int, count: int) -> list[tuple[int, int]]:

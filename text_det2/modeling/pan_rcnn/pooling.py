@@ -74,16 +74,16 @@ def sample_bilinear(features: Tensor, images: Tensor, points: Tensor) -> Tensor:
     rows = features.permute(0, 2, 3, 1).reshape(-1, channels)
     x, y = (points - 0.5).unbind(dim=2)
     left, top = x.floor(), y.floor()
-    right_share, lower_share = (x - left)[..., None], (y - top)[..., None]
+    across, down = (1 - (x - left), x - left), (1 - (y - top), y - top)
 
     def at(column: Tensor, row: Tensor) -> Tensor:
         row = images[:, None] * height + row.long().clamp(min=0).clamp(max=height - 1)
         return row * width + column.long().clamp(min=0).clamp(max=width - 1)
 
     corners = torch.stack([at(left + dx, top + dy) for dy in (0, 1) for dx in (0, 1)])
-    a, b, c, d = rows.index_select(0, corners.flatten()).reshape(*corners.shape, channels).unbind()
-    upper, lower = a + (b - a) * right_share, c + (d - c) * right_share
-    return upper + (lower - upper) * lower_share
+    shares = torch.stack([across[dx] * down[dy] for dy in (0, 1) for dx in (0, 1)])  # (4, R, P)
+    values = rows.index_select(0, corners.flatten()).reshape(*corners.shape, channels)
+    return (values * shares[..., None]).sum(dim=0)
 
 
 class SkipFrameAlign(nn.Module):

@@ -103,7 +103,9 @@ class QuadROIHeads(nn.Module):
                 loss_units=quad.LOSS_UNITS,
                 score_ramp=quad.SCORE_RAMP,
             ),
-            "decoder": QuadDecoder(roi.NMS_THRESH_TEST, mask.FRAME, mask.MARGIN),
+            "decoder": QuadDecoder(
+                roi.NMS_THRESH_TEST, mask.FRAME, mask.MARGIN, mask.MIN_THICKNESS
+            ),
             "mask_weight": mask.LOSS_WEIGHT,
             "masks_per_image": mask.MASKS_PER_IMAGE,
             "proposal_score_weight": quad.PROPOSAL_SCORE_WEIGHT,

@@ -1,0 +1,28 @@
+"""RapidOCR's default detector, with the command line and the output of `text-det2 detect`.
+
+PEER_PYTHON benchmarks/peer.py PICTURE_OR_FOLDER
+
+PEER_PYTHON belongs to an environment of its own, with `pip install rapidocr onnxruntime`.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+
+def open_peer():
+    from rapidocr import RapidOCR
+
+    engine = RapidOCR(params={"Global.log_level": "error"})
+    return lambda path: engine(path, use_det=True, use_cls=False, use_rec=False)
+
+
+if __name__ == "__main__":
+    detect, given = open_peer(), Path(sys.argv[1])
+    for path in sorted(given.iterdir()) if given.is_dir() else [given]:
+        result = detect(path)
+        found = (
+            [] if result.boxes is None else zip(result.boxes.tolist(), result.scores, strict=True)
+        )
+        instances = [{"polygon": box, "quad": box, "score": float(score)} for box, score in found]
+        print(json.dumps({"image": str(path), "instances": instances}))

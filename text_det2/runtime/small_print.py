@@ -1,0 +1,46 @@
+"""Which parts of a picture deserve a second, closer look, and how close."""
+
+import numpy as np
+import shapely
+
+from ..geometry.polygons import bounding_box
+from ..geometry.quads import side_lengths
+
+LEAST_SCORE = 0.25  # doubtful words count too: small print is seldom found surely
+
+# In pixels of the first look.
+_CELL = 192
+_MARGIN = 48
+_THIN = 10.0  # a cell has small print if the median of its words is thinner
+_COMFORTABLE = 14.0
+_CELL_WORDS = 3
+_ZOOM_RANGE = (1.4, 3.0)
+# Enlarging past the picture's own pixels helps on a screenful of small print, not on a far sign.
+_WORDS_TO_ENLARGE = 30
+
+
+def closer_looks(quads: np.ndarray, scale: float) -> list[tuple[np.ndarray, float]]:
+    """Boxes to search again, each with its scale, given the (N, 4, 2) quads found at `scale`.
+
+    Quads and boxes are in the picture's own pixels.
+    """
+    thickness = side_lengths(quads)[1] * scale
+    cells = quads.mean(axis=1) * scale // _CELL
+    _, owners, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
+    thin = np.bincount(owners := owners.ravel(), thickness < _THIN)
+    small = ((counts >= _CELL_WORDS) & (2 * thin > counts))[owners]
+    if not small.any():
+        return []
+
+    # Cells that touch, or nearly, are searched together.
+    corners = np.unique(cells[small], axis=0)
+    areas = shapely.union_all(shapely.box(*(corners - 0.6).T, *(corners + 1.6).T))
+    looks = []
+    for area in shapely.get_parts(areas):
+        own = shapely.contains_xy(area, *(cells + 0.5).T)
+        zoom = np.clip(_COMFORTABLE / max(np.median(thickness[own & small]), 1.0), *_ZOOM_RANGE)
+        closer = zoom * scale if (own & small).sum() >= _WORDS_TO_ENLARGE else min(zoom * scale, 1)
+        if closer >= _ZOOM_RANGE[0] * scale:
+            margin = np.array([-1, -1, 1, 1]) * _MARGIN / scale
+            looks.append((bounding_box(quads[own].reshape(-1, 2)) + margin, float(closer)))
+    return looks
