@@ -57,6 +57,14 @@ def test_mistakes_give_a_message(command, arguments, status, message):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize(("side", "message"), [(15_800, "truncated"), (15_900, "limit of 250")])
+def test_the_limit_on_pixels_is_applied_before_decoding(command, tmp_path, side, message):
+    (tmp_path / "header_only.pbm").write_text(f"P4 {side} {side} ")
+    errors = command("detect", tmp_path / "header_only.pbm", status=1).stderr
+    assert message in errors
+    assert "Warning" not in errors
+
+
 def test_a_users_own_folder_of_drawings_is_left_alone(command, own_data, tmp_path):
     (tmp_path / "drawings").mkdir()
     (tmp_path / "drawings/0.jpg").write_text("mine")

@@ -85,3 +85,16 @@ def test_outputs_of_the_same_stem_and_of_pages_get_their_own_names(picture, tmp_
     picture.save(tmp_path / "b.tif", save_all=True, append_images=[picture])
     inputs, _ = list_inputs([tmp_path])
     assert [own.stem for own in inputs] == ["a2", "a2~2", "a10", "b_page0", "b_page1"]
+
+
+def test_no_picture_in_a_folder_is_passed_over(tmp_path):
+    for name in ("img_10.jfif", "img_2.HEIC", "notes.txt"):
+        (tmp_path / name).touch()
+    inputs, _ = list_inputs([tmp_path])
+    assert [own.page.path.name for own in inputs] == ["img_2.HEIC", "img_10.jfif"]
+
+
+def test_postscript_is_never_run(tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "a.jpg", "EPS")
+    with pytest.raises(InputError, match="not a picture"):
+        read_image(tmp_path / "a.jpg")

@@ -53,9 +53,11 @@ def detect(
 
         check_choice("--format", format, WRITABLE_FORMATS)
     from ..runtime.detector import TextDetector
+    from ..runtime.images import allow_large_pictures
     from ..runtime.inputs import list_inputs
     from ..runtime.saving import PictureFolder
 
+    allow_large_pictures()
     import_user_modules(imports or [])
     detector = TextDetector(model, device=device, threshold=threshold, size=size)
     inputs, errors = list_inputs(paths)

@@ -13,8 +13,9 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from ..errors import InputError
+from ..file_names import natural_order
 from .faults import Catch, Fault
-from .names import natural_order, without_common_folder
+from .names import without_common_folder
 
 MAX_BYTES = 4 << 30  # SynthText's labels, the largest in use, take under half of this
 

@@ -5,10 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-PICTURE_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
-    | {".pbm", ".pdf", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
-)
+from ..file_names import PICTURE_SUFFIXES
 
 _ROLE = re.compile(r"^(?:poly_gt_|gt_|res_)(?=.)", re.IGNORECASE)
 # MLT's test pictures start with ts_, and CTW1500 pads the same number to several widths.
@@ -40,11 +37,6 @@ def without_common_folder(names: Iterable[str]) -> list[str]:
     levels = zip(*(path[:-1] for path in paths), strict=False)
     depth = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
     return ["/".join(path[depth:]) for path in paths]
-
-
-def natural_order(name: str) -> list[str]:
-    """A sort key that puts img_2 before img_10."""
-    return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
 
 
 class NameIndex:

@@ -8,9 +8,10 @@ import numpy as np
 from PIL import ExifTags, Image, TiffImagePlugin
 
 from ..errors import InputError
+from ..file_names import natural_order
 from .faults import Fault
 from .files import walk
-from .names import NameIndex, natural_order, stem_of
+from .names import NameIndex, stem_of
 from .records import ImageLabels
 
 UNREADABLE = (OSError, SyntaxError, ValueError, Image.DecompressionBombError)

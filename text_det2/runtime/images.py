@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,8 +23,15 @@ class Page(NamedTuple):
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Page
 
-PICTURE_SUFFIXES = (".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 _UNREADABLE = (OSError, EOFError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError)
+
+MAX_PIXELS = 250_000_000
+
+
+def allow_large_pictures() -> None:
+    """Make Pillow's limit MAX_PIXELS. That changes the whole process, so only commands do it."""
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns past this, and refuses twice as many
+    warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 def read_image(source: ImageSource, bgr: bool = False) -> np.ndarray:
@@ -36,6 +44,8 @@ def read_image(source: ImageSource, bgr: bool = False) -> np.ndarray:
     name = "The picture's bytes" if isinstance(source, bytes) else os.fspath(source)
     try:
         with Image.open(io.BytesIO(source) if isinstance(source, bytes) else Path(source)) as image:
+            if image.format == "EPS":  # Pillow would have Ghostscript run it
+                raise Image.UnidentifiedImageError
             image.seek(page)
             ImageOps.exif_transpose(image, in_place=True)
             return _to_rgb(image)

@@ -1,12 +1,12 @@
 """From the paths that a user names to the pictures in them."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
-from .images import PICTURE_SUFFIXES, Page, count_pages
+from ..file_names import PICTURE_SUFFIXES, natural_order
+from .images import Page, count_pages
 
 # A folder that holds this file has `detect`'s own drawings or crops, which are never input.
 OUTPUT_MARKER = ".text_det2_output"
@@ -17,15 +17,9 @@ class Input(NamedTuple):
     stem: str  # a relative path, unique among the inputs, for what is saved of this picture
 
 
-def _natural_key(path: Path) -> list[list[str | int]]:
-    """Sorts img_2 before img_10."""
-    split = (re.split(r"([0-9]+)", part.casefold()) for part in path.parts)
-    return [[int(run) if i % 2 else run for i, run in enumerate(runs)] for runs in split]
-
-
 def _pictures_under(folder: Path) -> list[Path]:
     found = []
-    for path in folder.iterdir():
+    for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name.casefold())):
         if path.name.startswith(".") or path.name == "__MACOSX":
             continue
         if not path.is_dir():
@@ -43,9 +37,9 @@ def list_inputs(paths: Iterable[Path]) -> tuple[list[Input], list[InputError]]:
     """The pictures, and pages of pictures, in files and folders, and the paths that have none."""
     inputs, errors, taken = [], [], set()
     for path in paths:
-        files = sorted(_pictures_under(path), key=_natural_key) if path.is_dir() else [path]
+        files = _pictures_under(path) if path.is_dir() else [path]
         if not files:
-            errors.append(InputError(f"{path}: no pictures ({', '.join(PICTURE_SUFFIXES)}) in it"))
+            errors.append(InputError(f"{path}: no pictures (.jpg, .png and so on) in it"))
         for file in files:
             name = Path(file.name) if file is path else file.relative_to(path)
             pages = count_pages(file)
