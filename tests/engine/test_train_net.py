@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 from detectron2.data.datasets import register_coco_instances
 from detectron2.engine import DefaultTrainer
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from text_det2 import TextDetector, model_zoo
 from text_det2.engine.checkpoints import read_checkpoint
@@ -33,6 +34,9 @@ def test_from_a_coco_file_to_a_resumed_run_to_detections(python, train_net, own_
     done = train_net("--resume", *data, *options, "SOLVER.MAX_ITER", 4)
     assert "Starting training from iteration 2" in done.stdout
     assert read_checkpoint(tmp_path / "model_final.pth")["iteration"] == 3
+    board = EventAccumulator(str(tmp_path)).Reload().Tags()
+    assert {"loss_quad", "text/hmean"} <= set(board["scalars"])
+    assert "user_0_val/0" in board["images"]
 
     best = read_checkpoint(tmp_path / "model_best.pth")["validation"]
     assert TextDetector(tmp_path).threshold == best["threshold"]
@@ -64,6 +68,18 @@ def test_two_processes_train_and_evaluate_as_one(python, train_net, own_data, tm
     )
     train_net("--eval-only", "--val", *own_data, "OUTPUT_DIR", tmp_path)
     assert scores(tmp_path / "evaluation")["best_hmean"] == scores(tmp_path)["best_hmean"] > 50
+
+
+def test_data_workers_run_under_spawn(train_net, own_data, tmp_path):
+    (tmp_path / "as_on_macos.py").write_text(
+        "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
+    )
+    done = train_net(
+        *("--import", tmp_path / "as_on_macos.py", *SHORT, "OUTPUT_DIR", tmp_path),
+        *("DATASETS.TRAIN", "('synthetic',)", "DATASETS.TRAIN_SHARES", "[]"),
+        *("DATASETS.TEST", "()", "DATALOADER.NUM_WORKERS", 1),
+    )
+    assert "total_loss" in done.stdout
 
 
 def test_a_users_own_trunk(python, train_net, own_data, tmp_path):

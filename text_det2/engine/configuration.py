@@ -16,10 +16,10 @@ from ..errors import InputError
 PathManager.set_logging(False)
 
 
-def _keys(node: CfgNode, prefix: str = "") -> Iterator[str]:
+def all_keys(node: CfgNode, prefix: str = "") -> Iterator[str]:
     for key, value in node.items():
         if isinstance(value, CfgNode):
-            yield from _keys(value, f"{prefix}{key}.")
+            yield from all_keys(value, f"{prefix}{key}.")
         else:
             yield prefix + key
 
@@ -28,7 +28,7 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
     """Detectron2's defaults and ours, then the file, then pairs of a key and a value."""
     cfg = get_cfg()
     add_text_config(cfg)
-    known = list(_keys(cfg))
+    known = list(all_keys(cfg))
 
     def unknown(key: str) -> str:
         close = difflib.get_close_matches(key, known, n=1)
@@ -61,15 +61,15 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
             raise InputError(str(error)) from error
 
     for key, choices in CHOICES.items():
-        if (chosen := str(_value(cfg, key))) not in choices:
+        if (chosen := str(value_of(cfg, key))) not in choices:
             raise InputError(f"{key} is {chosen!r}, but must be one of {choices}.")
     return cfg
 
 
-def _value(cfg: CfgNode, key: str) -> object:
+def value_of(cfg: CfgNode, key: str) -> object:
     return functools.reduce(getattr, key.split("."), cfg)
 
 
 def _as_float_if_needed(cfg: CfgNode, key: str, value: str) -> str | float:
     """yacs refuses `0` where it expects `0.0`."""
-    return float(value) if isinstance(_value(cfg, key), float) and value.isdigit() else value
+    return float(value) if isinstance(value_of(cfg, key), float) and value.isdigit() else value

@@ -35,6 +35,7 @@ from .best import keep_if_best
 from .checkpoints import StrictCheckpointer
 from .cpu_amp import CpuAMPTrainer
 from .optimizer import build_optimizer
+from .previews import put_previews
 
 
 class TextTrainer(DefaultTrainer):
@@ -62,6 +63,7 @@ class TextTrainer(DefaultTrainer):
             self._last_eval_results = results = self.test(self.cfg, self.model)
             if comm.is_main_process():
                 keep_if_best(self.cfg, self.checkpointer.model, results)
+                put_previews(self.cfg, self.checkpointer.model)
             return results
 
         own = EvalHook(self.cfg.TEST.EVAL_PERIOD, evaluate)
