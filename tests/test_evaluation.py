@@ -24,6 +24,8 @@ AT_HALF = {
     "precision": 100,
     "recall": 50,
     "hmean": 200 / 3,
+    "threshold": 0.5,
+    "counted_gt": 2,
     "best_threshold": 0.2,
     "best_hmean": 100,
 }
@@ -97,7 +99,11 @@ def test_ranks_are_gathered_and_repeats_dropped(folder, monkeypatch):
 def test_no_detections(folder):
     register_text_dataset("mine", folder, folder)
     figures = fed("mine", found={}, threshold=0.5).evaluate()["text"]
-    assert figures == dict.fromkeys(AT_HALF, 0) | {"best_threshold": 0.5}
+    assert figures == dict.fromkeys(AT_HALF, 0) | {
+        "threshold": 0.5,
+        "best_threshold": 0.5,
+        "counted_gt": 2,
+    }
 
 
 def test_a_set_without_public_labels_gives_a_submission(tmp_path):

@@ -17,7 +17,15 @@ from .modeling.instances import to_words
 
 logger = logging.getLogger(__name__)
 
-_REPORTED = ("precision", "recall", "hmean", "best_threshold", "best_hmean")
+_REPORTED = (
+    "precision",
+    "recall",
+    "hmean",
+    "threshold",
+    "best_threshold",
+    "best_hmean",
+    "counted_gt",
+)
 
 
 class TextEvaluator(DatasetEvaluator):

@@ -11,6 +11,7 @@ from torch import nn
 from .checkpoints import read_checkpoint, write_checkpoint
 
 BEST_CHECKPOINT = "model_best.pth"
+_LUCKY_WORDS = 3  # a threshold that gains no more words than this only fits the few at hand
 
 
 class Validation(NamedTuple):
@@ -24,7 +25,14 @@ def validation_of(results: dict[str, Any], names: Sequence[str]) -> Validation |
     scores = [by_name[name].get("text", {}) for name in names if name.endswith("_val")]
     if not scores or not all(scores):
         return None
-    return Validation(*(fmean(s[key] for s in scores) for key in ("best_hmean", "best_threshold")))
+    return Validation(*map(fmean, zip(*map(_at_suitable_threshold, scores), strict=True)))
+
+
+def _at_suitable_threshold(scores: dict[str, float]) -> Validation:
+    # One word, missed or invented, moves F by about 50 / counted_gt.
+    words_gained = (scores["best_hmean"] - scores["hmean"]) * scores["counted_gt"] / 50
+    prefix = "best_" if words_gained > _LUCKY_WORDS else ""
+    return Validation(scores[f"{prefix}hmean"], scores[f"{prefix}threshold"])
 
 
 def read_best(folder: Path) -> Validation | None:

@@ -31,7 +31,7 @@ _TIMED_STEPS = 6
 
 class Outcome(NamedTuple):
     held_out: int
-    before: float  # F, each at the threshold that is best on the held-out pictures
+    before: float  # F, each at the threshold that the held-out pictures choose
     after: float
 
 
