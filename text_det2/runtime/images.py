@@ -26,6 +26,7 @@ ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Page
 _UNREADABLE = (OSError, EOFError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError)
 
 MAX_PIXELS = 250_000_000
+_STRIP_PIXELS = 100_000
 
 
 def allow_large_pictures() -> None:
@@ -87,7 +88,13 @@ def _to_rgb(image: Image.Image) -> np.ndarray:
         image = _on_contrasting_ground(image.convert("RGBA"))
     if image.mode == "L":  # several times quicker than Pillow, for large scans
         return cv2.cvtColor(np.asarray(image), cv2.COLOR_GRAY2RGB)
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    # Pillow hands a whole picture to NumPy through two more copies, at the cost of decoding it.
+    pixels = np.empty((image.height, image.width, 3), np.uint8)
+    rows = max(1, _STRIP_PIXELS // max(image.width, 1))
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = strip if strip.mode == "RGB" else strip.convert("RGB")
+    return pixels
 
 
 def _on_contrasting_ground(image: Image.Image) -> Image.Image:

@@ -56,13 +56,16 @@ def _spans(length: int, count: int) -> list[tuple[int, int]]:
 
 
 def tiles(width: int, height: int) -> list[Tile]:
-    """Few and equal tiles. Whatever fits in a square of TILE_OVERLAP is whole in one of them."""
-    columns = rows = 1
-    while True:
-        across, down = _spans(width, columns), _spans(height, rows)
-        if across[0][1] * down[0][1] <= TILE_PIXELS:
-            return [Tile(x[0], y[0], x[1], y[1]) for y, x in product(down, across)]
-        if across[0][1] >= down[0][1]:
-            columns += 1
-        else:
-            rows += 1
+    """Equal tiles of least total area. What fits in a square of TILE_OVERLAP is whole in one."""
+    grids = []
+    for columns in range(1, max(2, math.ceil(width / TILE_OVERLAP))):
+        across = _spans(width, columns)
+        tallest = TILE_PIXELS // across[0][1]
+        if tallest >= height:
+            grids.append((across, _spans(height, 1)))
+            break
+        if tallest >= 2 * TILE_OVERLAP:
+            rows = math.ceil((height - TILE_OVERLAP) / (tallest - TILE_OVERLAP))
+            grids.append((across, _spans(height, rows)))
+    across, down = min(grids, key=lambda grid: math.prod(len(own) * own[0][1] for own in grid))
+    return [Tile(x[0], y[0], x[1], y[1]) for y, x in product(down, across)]
