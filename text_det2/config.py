@@ -130,7 +130,7 @@ def _add_input_keys(inputs: CfgNode) -> None:
     augment = inputs.AUGMENT = CfgNode()
     # Height and width of training crops. Empty: whole pictures, sized by INPUT.MIN_SIZE_TRAIN.
     augment.CROP_SIZE = []
-    # For crops: the range of scales, where 1 is the scale at which a picture is first searched.
+    # For crops: the range of scales. At 1 a picture has its own size, up to about a megapixel.
     augment.SCALE_RANGE = [0.5, 2.0]
     # The share of crops that are placed on a word.
     augment.ON_WORD = 0.8

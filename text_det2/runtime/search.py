@@ -98,7 +98,7 @@ def _pyramid(
     backend: Backend, picture: np.ndarray, threshold: float, size: int | None
 ) -> list[_Level]:
     height, width = picture.shape[:2]
-    base = size / max(width, height) if size else sizing.base_scale(width, height)
+    base = size / max(width, height) if size else sizing.first_scale(width, height)
     levels, image = [], picture
     for scale in [base, *sizing.coarser_scales(width, height, base)]:
         image = resize(image, *sizing.scaled_size(width, height, scale))
