@@ -103,7 +103,7 @@ def main() -> None:
             warm = case != "files"
             own = [sys.executable, "-c", OURS_WARM] if warm else OURS
             commands = [[*own, folder / f"{case}_{factor}"] for factor in (1, 10)]
-            small, large = medians(commands, [folder / "growth.jsonl"] * 2, 1, warm)
+            small, large = medians(commands, [folder / "growth.jsonl"] * 2, 3, warm)
             print(
                 f"ten times the {case}: {large.seconds / small.seconds:.1f} times the time; "
                 f"{small.megabytes:.0f} MB to {large.megabytes:.0f} MB"

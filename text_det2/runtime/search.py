@@ -19,7 +19,7 @@ from .settings import Backend
 from .sizing import Tile
 
 # In pixels of a level.
-_OWN_LENGTH = 240.0  # shorter words are this level's alone
+_OWN_LENGTH = 180.0  # shorter words are this level's alone, and fit in the overlap of its tiles
 _THINNEST = 10.0  # below this, a coarse level takes whole lines for words
 _BORDER = 16.0  # of a closer look: words that reach into it may be cut
 

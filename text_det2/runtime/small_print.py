@@ -1,5 +1,7 @@
 """Which parts of a picture deserve a second, closer look, and how close."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import shapely
 
@@ -17,6 +19,20 @@ _CELL_WORDS = 3
 _ZOOM_RANGE = (1.4, 3.0)
 # Enlarging past the picture's own pixels helps on a screenful of small print, not on a far sign.
 _WORDS_TO_ENLARGE = 30
+_LEAST_FILLED = 0.3  # of the box around cells that are searched together
+
+
+def _joined(cells: np.ndarray, reach: float) -> np.ndarray:
+    squares = shapely.box(*(cells - reach).T, *(cells + 1 + reach).T)
+    return shapely.get_parts(shapely.union_all(squares))
+
+
+def _areas(cells: np.ndarray) -> Iterator[shapely.Polygon]:
+    """Cells that touch, or nearly, go together, unless they straggle across an empty box."""
+    for area in _joined(cells, 0.6):
+        own = cells[shapely.contains_xy(area, *(cells + 0.5).T)]
+        is_compact = len(own) >= _LEAST_FILLED * (np.ptp(own, axis=0) + 1).prod()
+        yield from [area] if is_compact else _joined(own, 0.0)
 
 
 def closer_looks(quads: np.ndarray, scale: float) -> list[tuple[np.ndarray, float]]:
@@ -32,11 +48,8 @@ def closer_looks(quads: np.ndarray, scale: float) -> list[tuple[np.ndarray, floa
     if not small.any():
         return []
 
-    # Cells that touch, or nearly, are searched together.
-    corners = np.unique(cells[small], axis=0)
-    areas = shapely.union_all(shapely.box(*(corners - 0.6).T, *(corners + 1.6).T))
     looks = []
-    for area in shapely.get_parts(areas):
+    for area in _areas(np.unique(cells[small], axis=0)):
         own = shapely.contains_xy(area, *(cells + 0.5).T)
         zoom = np.clip(_COMFORTABLE / max(np.median(thickness[own & small]), 1.0), *_ZOOM_RANGE)
         closer = zoom * scale if (own & small).sum() >= _WORDS_TO_ENLARGE else min(zoom * scale, 1)
