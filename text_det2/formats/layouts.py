@@ -18,10 +18,11 @@ _SCRIPTS = frozenset(
 _NUMBER = r"[-+]?(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _FIRST_SEPARATOR = re.compile(rf"{_NUMBER}(?:\s*+([,;]))?")
 _THOUSANDS = re.compile(r"(?<=[0-9]),0[0-9]{2}(?:,[0-9]{3}){0,3}(?:\.[0-9]+)?$")
+# No possessive repeat of a group: early releases of Python 3.11 match those wrongly.
 _LEADING_NUMBERS = {
-    ",": re.compile(rf"(?:\s*+{_NUMBER}\s*+(?:,|$))*+"),
-    ";": re.compile(rf"(?:\s*+{_NUMBER}\s*+(?:;|$))*+"),
-    None: re.compile(rf"(?:{_NUMBER}(?:\s++|$))*+"),
+    ",": re.compile(rf"(?:\s*+{_NUMBER}\s*+(?:,|$))*"),
+    ";": re.compile(rf"(?:\s*+{_NUMBER}\s*+(?:;|$))*"),
+    None: re.compile(rf"(?:{_NUMBER}(?:\s++|$))*"),
 }
 
 

@@ -16,7 +16,7 @@ from .records import DONT_CARE, ImageLabels, Region, region_of
 
 _COUNTS = {"boxes": 4, "quads": 8, "mlt": 8, "offsets": 32, "msra_td500": 7}
 _INNER_NUMBER = re.compile(r"(?:^|,)\s*+(?:[-+]?[0-9.]++|nan|inf)?\s*+,", re.IGNORECASE)
-_DIGIT_GROUPS = re.compile(r"[0-9][^,]*+(?:,[0-9][^,]*+)*+")
+_DIGIT_GROUPS = re.compile(r"[0-9][^,]*+(?:,[0-9][^,]*+)*")
 
 
 def read(files: list[LabelFile], role: str | None, layout_name: str | None) -> list[ImageLabels]:
