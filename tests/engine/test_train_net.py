@@ -129,7 +129,8 @@ def test_the_resnet_50_config_overfits_a_few_pictures(python, own_data, tmp_path
         *("train_net.py", "--config-file", "configs/ICDAR2015/pan_rcnn_R_50.yaml"),
         *("--train", *own_data, "--val", *own_data, "OUTPUT_DIR", tmp_path, "SEED", 1),
         *("INPUT.MIN_SIZE_TRAIN", "(128,)", "INPUT.MIN_SIZE_TEST", 128),
-        *("MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE", 16),
+        # So few RoIs must be drawn from near the words, or no loose box is ever a negative.
+        *("MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE", 16, "MODEL.RPN.POST_NMS_TOPK_TRAIN", 50),
         *("MODEL.RPN.POST_NMS_TOPK_TEST", 30, "DATALOADER.NUM_WORKERS", 0),
         *("SOLVER.OPTIMIZER", "AdamW", "SOLVER.BASE_LR", 0.0002, "SOLVER.WARMUP_ITERS", 10),
         *("SOLVER.REFERENCE_WORLD_SIZE", 0, "SOLVER.IMS_PER_BATCH", 1),
