@@ -93,7 +93,9 @@ def _to_rgb(image: Image.Image) -> np.ndarray:
     rows = max(1, _STRIP_PIXELS // max(image.width, 1))
     for top in range(0, image.height, rows):
         strip = image.crop((0, top, image.width, min(top + rows, image.height)))
-        pixels[top : top + rows] = strip if strip.mode == "RGB" else strip.convert("RGB")
+        pixels[top : top + rows] = np.asarray(
+            strip if strip.mode == "RGB" else strip.convert("RGB")
+        )
     return pixels
 
 
