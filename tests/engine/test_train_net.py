@@ -33,7 +33,9 @@ def test_from_a_coco_file_to_a_resumed_run_to_detections(python, train_net, own_
     assert "already holds a run" in train_net(*data, *options, status=1).stderr
     done = train_net("--resume", *data, *options, "SOLVER.MAX_ITER", 4)
     assert "Starting training from iteration 2" in done.stdout
-    assert read_checkpoint(tmp_path / "model_final.pth")["iteration"] == 3
+    final = read_checkpoint(tmp_path / "model_final.pth")
+    moments = final["trainer"]["_trainer"]["optimizer"]["state"].values()
+    assert (final["iteration"], max(own["step"] for own in moments)) == (3, 4)
     board = EventAccumulator(str(tmp_path)).Reload().Tags()
     assert {"loss_quad", "text/hmean"} <= set(board["scalars"])
     assert "user_0_val/0" in board["images"]

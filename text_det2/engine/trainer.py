@@ -58,6 +58,14 @@ class TextTrainer(DefaultTrainer):
         self.start_iter, self.max_iter = 0, cfg.SOLVER.MAX_ITER
         self.register_hooks(self.build_hooks())
 
+    def state_dict(self) -> dict[str, Any]:
+        # Detectron2 0.6 leaves out the inner loop, and with it the optimiser.
+        return super().state_dict() | {"_trainer": self._trainer.state_dict()}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        TrainerBase.load_state_dict(self, state_dict)
+        self._trainer.load_state_dict(state_dict["_trainer"])
+
     def build_hooks(self) -> list[HookBase | None]:
         def evaluate() -> dict[str, Any]:
             self._last_eval_results = results = self.test(self.cfg, self.model)
