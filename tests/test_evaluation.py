@@ -1,5 +1,7 @@
 import json
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,10 +12,13 @@ from detectron2.structures import Boxes, Instances
 from detectron2.utils import comm
 from PIL import Image
 
-from text_det2.data.datasets import register_builtin, register_text_dataset
+from text_det2.data.datasets import register_builtin, register_records, register_text_dataset
+from text_det2.decoding.instance import TextInstance
 from text_det2.evaluation import TextEvaluator
 from text_det2.formats import read_labels, write_labels
+from text_det2.geometry.quads import quad_of
 from text_det2.metrics import evaluate
+from text_det2.modeling.instances import to_instances
 
 LABELS = {"a": "0,0,40,0,40,10,0,10,one\n0,40,9,40,9,49,0,49,###", "b": "0,0,40,0,40,10,0,10,two"}
 FOUND = {
@@ -111,3 +116,24 @@ def test_a_set_without_public_labels_gives_a_submission(tmp_path):
     assert fed("mlt2017_test", output_dir=tmp_path, threshold=0.5).evaluate() == {}
     archive = zipfile.ZipFile(tmp_path / "mlt2017_test_submission.zip")
     assert [len(archive.read(f"res_{name}.txt").split()) for name in "ab"] == [2, 0]
+
+
+def test_the_official_iou_figures(shared):
+    folder = shared / "reference"
+    cases = [
+        c for c in json.loads((folder / "expected.json").read_text()) if c["protocol"] == "iou"
+    ]
+    assert len(cases) == 3
+    for case in cases:
+        truth = read_labels(folder / case["gt"], role="truth")
+        found = read_labels(folder / case["results"], role="detections")
+        truth = [replace(record, path=Path(record.name)) for record in truth]
+        register_records(case["name"], truth.copy)
+        evaluator = TextEvaluator(case["name"])
+        for record in found:
+            words = [TextInstance(r.polygon, quad_of(r.polygon), 1.0) for r in record.regions]
+            instances = to_instances(words, (1, 1), torch.device("cpu"))
+            evaluator.process([{"file_name": record.name}], [{"instances": instances}])
+        figures = evaluator.evaluate()["text"]
+        for key in ("precision", "recall", "hmean"):
+            assert figures[key] / 100 == pytest.approx(case[key], abs=1e-6), (case["name"], key)
