@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from text_det2.metrics import PROTOCOLS
+from text_det2.formats import ImageLabels, Region
+from text_det2.metrics import PROTOCOLS, evaluate
 from text_det2.metrics.curve import bootstrap
 
 boxes = st.builds(
@@ -45,3 +46,13 @@ def test_the_interval_is_about_that_of_a_binomial():
     hits = np.arange(400) % 2
     low, high = bootstrap(np.array([hits, hits, np.ones(400), np.ones(400)]))[2]
     assert (low, high) == pytest.approx((50 - 4.9, 50 + 4.9), abs=0.6)
+
+
+@pytest.mark.parametrize("protocol", ["iou_ap", "ctw1500_voc"])
+def test_without_false_alarms_ap_has_the_interval_of_recall(word, protocol):
+    quad = word(50, 50, 40, 10).quad
+    truth = [ImageLabels(f"img_{n}", [Region(quad)]) for n in range(40)]
+    found = [ImageLabels(f"img_{n}", [Region(quad, score=n / 40)]) for n in range(0, 40, 2)]
+    intervals = evaluate(truth, found, protocol).summary()["interval"]
+    assert intervals["ap"] == pytest.approx(intervals["recall"])
+    assert intervals["ap"][0] < 40 < 60 < intervals["ap"][1]

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -86,11 +87,19 @@ def _connected(pairs: list[Pair]) -> list[list[Pair]]:
     return list(groups.values())
 
 
+def resamplings(count: int) -> Iterator[np.ndarray]:
+    """How often each of `count` pictures is drawn, in each of the bootstrap's seeded samples."""
+    generator = np.random.default_rng(0)
+    for _ in range(RESAMPLES):
+        yield np.bincount(generator.integers(count, size=count), minlength=count)
+
+
+def interval(samples: np.ndarray | list[float]) -> np.ndarray:
+    """The (..., 2) middle 95% of (..., RESAMPLES) values."""
+    return np.percentile(samples, [2.5, 97.5], axis=-1).T
+
+
 def bootstrap(totals: np.ndarray) -> np.ndarray:
     """(3, 2) 95% intervals of `figures`, from (4, pictures) totals, by resampling the pictures."""
-    generator, count = np.random.default_rng(0), totals.shape[1]
-    resampled = [
-        totals @ np.bincount(generator.integers(count, size=count), minlength=count)
-        for _ in range(RESAMPLES)
-    ]
-    return np.percentile(figures(np.array(resampled).T), [2.5, 97.5], axis=1).T
+    resampled = [totals @ draws for draws in resamplings(totals.shape[1])]
+    return interval(figures(np.array(resampled).T))

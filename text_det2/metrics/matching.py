@@ -40,6 +40,7 @@ class Candidates:
     pairs: list[Pair]
     match: Callable[[list[Pair]], list[Match]]
     # Where the protocol has one: the precision at each matched detection, from which AP is summed.
+    # It takes the indices of the detections to rank, which may repeat, and a mask of the matched.
     ranked_precisions: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
 
 

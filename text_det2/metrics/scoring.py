@@ -1,6 +1,5 @@
 """From ground truth and detections to a protocol's figures."""
 
-import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..formats import ImageLabels
 from .ctw1500 import ctw1500_voc
-from .curve import Curve, bootstrap, figures, sweep
+from .curve import Curve, bootstrap, figures, interval, resamplings, sweep
 from .icdar2003 import icdar2003
 from .icdar2013 import icdar2013, icdar2013_deteval
 from .iou import iou, iou_ap, tiou
@@ -79,9 +78,17 @@ class Evaluation:
         if ranked_precisions := self._candidates.ranked_precisions:
             matched = np.zeros(len(self.counted), bool)
             matched[[match.found[0] for match in self.matches]] = True
-            summary["ap"] = (
-                100 * math.fsum(ranked_precisions(self.counted, matched)) / (regions or 1)
-            )
+            counted = np.flatnonzero(self.counted)
+
+            def ap(draws: np.ndarray) -> float:
+                drawn = counted.repeat(draws[self.scene.found_picture[counted]])
+                total = ranked_precisions(drawn, matched).sum()
+                return float(100 * total / (self._totals[3] @ draws or 1))
+
+            summary["ap"] = ap(np.ones(len(self.scene.pictures), int))
+            if "interval" in summary:
+                samples = [ap(draws) for draws in resamplings(len(self.scene.pictures))]
+                summary["interval"]["ap"] = interval(samples).tolist()
         if self.curve is not None:
             best = self.curve.best_threshold()
             totals = self._totals_by_picture(*self._judge(best)).sum(axis=1)
