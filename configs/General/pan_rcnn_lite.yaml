@@ -56,13 +56,13 @@ MODEL:
     MIN_THICKNESS: 16.0
 DATASETS:
   TRAIN: ("icdar2015_fit", "total_text_fit", "synthetic_on_photos")
-  TRAIN_SHARES: [0.35, 0.33, 0.32]
+  TRAIN_SHARES: [0.33, 0.3, 0.37]
   TEST: ("icdar2015_val", "total_text_val")
 INPUT:
   AUGMENT:
     CROP_SIZE: [256, 384]
     SCALE_RANGE: [0.6, 1.8]
-    ROTATIONS: [[0.4, 12], [0.1, 90]]
+    ROTATIONS: [[0.35, 12], [0.08, 45], [0.1, 90]]
     ON_WORD: 0.75
     COLOUR: 1.0
     MIN_HEIGHT: 5.0

@@ -26,7 +26,7 @@ class Generator:
         font_folders: Sequence[str | Path] = SYSTEM_FOLDERS,
         width: int = 640,
         height: int = 480,
-        document_share: float = 0.35,
+        document_share: float = 0.4,
     ) -> None:
         self.photographs = photographs
         self.fonts = Fonts(font_folders)
@@ -40,9 +40,9 @@ class Generator:
             words = draw_scene(rng, image, self.fonts)
         else:
             image, words = draw_document(rng, self.width, self.height, self.fonts)
-            if rng.random() < 0.3:
+            if rng.random() < 0.5:
                 image, words = self._skewed(rng, image, words)
-            elif rng.random() < 0.4:  # as on a screen
+            if rng.random() < 0.35:  # as on a screen, or from a good scanner
                 return image, words
         return damage(rng, image), words
 

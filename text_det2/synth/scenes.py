@@ -65,9 +65,18 @@ def _paint(
         part[:] = cv2.blendLinear(np.full_like(part, colour), part, alpha, 1 - alpha)
 
 
+def _decoy(rng: Rng, size: int) -> Lettering:
+    """An ornament in a word's place, so that a plate or an arc is no sign of text."""
+    ink = pick(rng, clutter.IN_ROWS)(rng, int(size * rng.uniform(3, 9)), size)
+    row = Lettering(np.pad(ink, size // 3), [])
+    return on_arc(row, rng.uniform(0.6, 3) * pick(rng, (1, -1))) if rng.random() < 0.3 else row
+
+
 def _lettering(rng: Rng, fonts: Fonts, size: int) -> Lettering | None:
+    if rng.random() < 0.12:
+        return _decoy(rng, size)
     script, font = fonts.choose(rng)
-    tracking = log_uniform(rng, 0.03, 0.7) if rng.random() < 0.25 else 0.0
+    tracking = log_uniform(rng, 0.04, 0.9) if rng.random() < 0.3 else 0.0
     pen = Pen(script, font, size, rng.random() < 0.55, tracking)
     form = rng.choice(["straight", "arc", "wave", "stacked"], p=[0.64, 0.27, 0.04, 0.05])
     if form == "stacked" and not script.needs_shaping:
@@ -131,7 +140,7 @@ def draw_scene(rng: Rng, image: np.ndarray, fonts: Fonts) -> list[Region]:
         drawn = int(min(size, _LARGEST_DRAWN))
         if (lettering := _lettering(rng, fonts, drawn)) is None:
             continue
-        angle = rng.uniform(-np.pi / 2, np.pi / 2) if rng.random() < 0.2 else rng.normal(0, 0.1)
+        angle = rng.uniform(-np.pi / 2, np.pi / 2) if rng.random() < 0.35 else rng.normal(0, 0.1)
         matrix = random_placement(rng, lettering.ink.shape, size / drawn, angle, np.zeros(2))
         low, high = bounding_box(project(_frame_of(lettering.ink), matrix)).reshape(2, 2)
         shrink = min(1.0, (extent / (high - low)).min())

@@ -24,6 +24,10 @@ _NUMBER_PATTERNS = (
     *("#", "##", "###", "####", "#####", "#.##", "##.##", "#,###.##", "$#.##", "##%", "(###)"),
     *("##:##", "##/##/####", "####-##-##", "###-####", "#########", "No.##", "A##", "#x", "#kg"),
 )
+_COMPOUNDS = (
+    *("www.{}.com", "{}'s", "({})", "{}-{}", "{}@{}.org", '"{}"'),
+    *("{}({})", "{}/{}", "{}_{}", "{}={}", "[{}]"),
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Script:
     share: float
     letters: str  # a letter is listed more often if it is more common
     vowels: str = ""  # these tend to alternate with the others
-    longest: int = 10
+    longest: int = 13
     has_spaces: bool = True
     needs_shaping: bool = False
 
@@ -42,22 +46,22 @@ class Script:
         return self.letters[:: len(self.letters) // 3] + self.vowels[:1]
 
 
-LATIN = Script("Latin", 0.68, "ttttnnnnssssrrrhhhllldddccmmffppggwybbvkxjqz", "eeeeaaaoooiiiuy", 12)
+LATIN = Script("Latin", 0.68, "ttttnnnnssssrrrhhhllldddccmmffppggwybbvkxjqz", "eeeeaaaoooiiiuy", 16)
 SCRIPTS = (
     LATIN,
     Script("Cyrillic", 0.04, "ннттссррввллккммддппгзбчйхжшцщф", "оооееааииуяыю"),
     Script("Greek", 0.02, "ττννσσρρπκμλδγχθφβξζψ", "ααοοεειιηυωάέό"),
-    Script("Chinese", 0.11, _HAN, longest=12, has_spaces=False),
-    Script("Japanese", 0.04, _KANA * 25 + _KANJI, longest=12, has_spaces=False),
-    Script("Korean", 0.04, _HANGUL, longest=5),
-    Script("Arabic", 0.04, "اااللليييممووننهربتكعفسدقحجشصخزطثضغذ", longest=7, needs_shaping=True),
-    Script("Devanagari", 0.03, "ककररननससततममहलपयवदबजगचशथभ", "ाािीेोुं", 8, needs_shaping=True),
+    Script("Chinese", 0.11, _HAN, longest=22, has_spaces=False),
+    Script("Japanese", 0.04, _KANA * 25 + _KANJI, longest=22, has_spaces=False),
+    Script("Korean", 0.04, _HANGUL, longest=7),
+    Script("Arabic", 0.04, "اااللليييممووننهربتكعفسدقحجشصخزطثضغذ", longest=9, needs_shaping=True),
+    Script("Devanagari", 0.03, "ककररननससततममहलपयवदबजगचशथभ", "ाािीेोुं", 9, needs_shaping=True),
 )
 
 
 def _letters(rng: Rng, script: Script) -> str:
     word, after_consonant = "", rng.random() < 0.5 and not script.needs_shaping
-    for _ in range(1 + int(script.longest * rng.beta(1.6, 2.8))):
+    for _ in range(1 + int(script.longest * rng.beta(1.15, 2.8))):
         # A Devanagari vowel sign is only ever written on a consonant.
         chance = 0.75 if after_consonant else 0.0 if script.needs_shaping else 0.12
         after_consonant = not script.vowels or rng.random() >= chance
@@ -75,10 +79,8 @@ def word(rng: Rng, script: Script, capitals: bool, punctuation: float = 0.03) ->
     if script is LATIN and rng.random() < 0.1:
         return number(rng)
     text = _letters(rng, script)
-    if script is LATIN and rng.random() < 0.03:
-        text = pick(rng, ("www.{}.com", "{}'s", "({})", "{}-{}", "{}@{}.org", '"{}"')).format(
-            text, _letters(rng, script)
-        )
+    if script is LATIN and rng.random() < 0.06:
+        text = pick(rng, _COMPOUNDS).format(text, _letters(rng, script))
     if rng.random() < punctuation and not script.needs_shaping:
         text += pick(rng, ",,..:;!?" if script.has_spaces else "，。、")
     return text.upper() if capitals else text.capitalize() if rng.random() < 0.3 else text
