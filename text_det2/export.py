@@ -13,10 +13,21 @@ from torch import Tensor, nn
 
 from .engine.backend import load_trained, settings_of
 from .errors import InputError
-from .modeling import PanRCNN, QuadROIHeads, TextRPN
-from .runtime.manifest import MANIFEST_KEY, MASK_STAGE, PROPOSAL_STAGE, QUAD_STAGE, Manifest
+from .modeling import PanRCNN, QuadROIHeads, TextCascade, TextRPN
+from .modeling.cascade.phases import ENGLISH, INSTANCES, TURNS
+from .runtime.manifest import (
+    CASCADE_STAGES,
+    MANIFEST_KEY,
+    MASK_STAGE,
+    PAN_STAGES,
+    PROPOSAL_STAGE,
+    QUAD_STAGE,
+    Manifest,
+)
 
 OPSET = 17  # RoIAlign is exact from 16
+
+Graphs = dict[str, onnx.ModelProto]  # by file name, the first stage first
 
 
 class ProposalStage(nn.Module):
@@ -59,6 +70,17 @@ class MaskStage(nn.Module):
         return self.heads.mask_stage([level.permute(0, 3, 1, 2) for level in levels], frames)
 
 
+class CascadeStage(nn.Module):
+    """One of the cascade's networks, from (N, H, W, C) bytes."""
+
+    def __init__(self, model: TextCascade, turn: str) -> None:
+        super().__init__()
+        self.model, self.turn = model, turn
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.model.stage(self.turn, pixels)
+
+
 def _trace(
     stage: nn.Module, inputs: dict[str, Tensor], outputs: list[str], free_axes: dict[str, Any]
 ) -> onnx.ModelProto:
@@ -86,10 +108,32 @@ def export_model(cfg: CfgNode, folder: Path) -> None:
     cfg.defrost()
     cfg.MODEL.DEVICE = "cpu"
     model = load_trained(cfg)
+    graphs_of = _cascade_graphs if isinstance(model, TextCascade) else _pan_graphs
+    graphs, manifest = graphs_of(cfg, model)
+    onnx.helper.set_model_props(next(iter(graphs.values())), {MANIFEST_KEY: manifest.to_json()})
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in {*PAN_STAGES, *CASCADE_STAGES} - set(graphs):
+        (folder / name).unlink(missing_ok=True)  # or an earlier export would be opened instead
+    for name, graph in graphs.items():
+        onnx.save(graph, folder / name)
+
+
+def _cascade_graphs(cfg: CfgNode, model: TextCascade) -> tuple[Graphs, Manifest]:
+    graphs = {}
+    for name, turn in zip(CASCADE_STAGES, TURNS[: model.decoder.stage_count], strict=False):
+        pixels = torch.randint(256, (2, 64, 128, 4 if turn == INSTANCES else 3), dtype=torch.uint8)
+        free_axes = {"pixels": {0: "count", 1: "height", 2: "width"}, turn: {0: "count"}}
+        if turn != ENGLISH:
+            free_axes[turn] |= {2: "rows", 3: "columns"}
+        graphs[name] = _trace(CascadeStage(model, turn), {"pixels": pixels}, [turn], free_axes)
+    return graphs, Manifest(asdict(settings_of(cfg, model)), asdict(model.decoder))
+
+
+def _pan_graphs(cfg: CfgNode, model: nn.Module) -> tuple[Graphs, Manifest]:
     rpn, heads = getattr(model, "proposal_generator", None), getattr(model, "roi_heads", None)
     if not (isinstance(rpn, TextRPN) and isinstance(heads, QuadROIHeads)):
         raise InputError(
-            "Only a model with TextRPN and QuadROIHeads can be exported. "
+            "Only a cascade, or a model with TextRPN and QuadROIHeads, can be exported. "
             "`detect --model` runs any other from its run folder."
         )
     names = list(heads.in_features)
@@ -110,13 +154,9 @@ def export_model(cfg: CfgNode, folder: Path) -> None:
         inputs = {"frames": torch.rand(3, 2, 3) * 50} | {name: inputs[name] for name in names}
         graphs[MASK_STAGE] = _trace(MaskStage(heads), inputs, ["masks"], free_axes)
 
-    manifest = Manifest(
+    return graphs, Manifest(
         settings=asdict(settings_of(cfg, model)),
         decoder=asdict(heads.decoder),
         proposals=asdict(rpn.test_limit),
         has_masks=has_masks,
     )
-    onnx.helper.set_model_props(graphs[PROPOSAL_STAGE], {MANIFEST_KEY: manifest.to_json()})
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, graph in graphs.items():
-        onnx.save(graph, folder / name)

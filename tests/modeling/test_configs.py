@@ -6,17 +6,24 @@ import torch
 from detectron2.modeling import build_model
 
 from text_det2 import model_zoo
-from text_det2.engine.backend import TorchBackend
+from text_det2.engine.backend import backend_of
 from text_det2.export import export_model
-from text_det2.runtime.onnx_backend import OnnxBackend
+from text_det2.runtime.onnx_backend import open_export
 
 ROOT = Path(__file__).parents[2] / "configs"
 CONFIGS = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("*/[a-z]*.yaml"))
 LOSSES = {"loss_rpn_cls", "loss_rpn_loc", "loss_cls", "loss_quad", "loss_mask"}
 
 
-@pytest.mark.parametrize("name", CONFIGS)
-def test_every_config_trains_and_detects(name, config, batch, step):
+@pytest.mark.parametrize("name", [name for name in CONFIGS if "cascade" in name])
+def test_every_cascade_config_builds_and_detects(name, config, batch):
+    model = build_model(config(name, "MODEL.CASCADE.BLOCKS.THRESHOLD", 1.0)).eval()
+    found = model([batch[0] | {"height": 640, "width": 960}])[0]["instances"]
+    assert (found.image_size, len(found.pred_polygons)) == ((640, 960), 0)
+
+
+@pytest.mark.parametrize("name", [name for name in CONFIGS if "rcnn" in name])
+def test_every_rcnn_config_trains_and_detects(name, config, batch, step):
     model = build_model(config(name))
     assert set(step(model, batch)) == LOSSES
     with torch.no_grad():
@@ -67,7 +74,7 @@ def test_an_export_agrees_with_its_model_at_another_size(settings, config, tmp_p
     torch.save(model.state_dict(), cfg.MODEL.WEIGHTS)
     export_model(cfg, tmp_path)
     image = np.random.default_rng(0).integers(256, size=(96, 160, 3), dtype=np.uint8)
-    backends = TorchBackend(cfg, model), OnnxBackend(tmp_path, "cpu", 1)
+    backends = backend_of(cfg, model), open_export(tmp_path, "cpu", 1)
     expected, found = (np.sort([w.quad.ravel() for w in b(image, 0.0)], axis=0) for b in backends)
     assert len(expected)
     assert found == pytest.approx(expected, abs=0.05)

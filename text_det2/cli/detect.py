@@ -42,12 +42,17 @@ def detect(
         str | None, typer.Option(help="Also save them in this label format, as `convert` would.")
     ] = None,
     draw: Annotated[bool, typer.Option("--draw", help="Save each picture, outlined.")] = False,
+    maps: Annotated[
+        bool, typer.Option("--maps", help="With --draw: also a cascade's blocks and centre lines.")
+    ] = False,
     crops: Annotated[bool, typer.Option("--crops", help="Save each text, straightened.")] = False,
     imports: Imports = None,
 ) -> None:
     """Find the text in pictures, and print a JSON line for each."""
     if output is None and (draw or crops or format):
         raise typer.BadParameter("--draw, --crops and --format need --output DIR.")
+    if maps and not draw:
+        raise typer.BadParameter("--maps needs --draw.")
     if format:
         from ..formats import WRITABLE_FORMATS
 
@@ -60,11 +65,14 @@ def detect(
     allow_large_pictures()
     import_user_modules(imports or [])
     detector = TextDetector(model, device=device, threshold=threshold, size=size)
+    if maps and not detector.has_maps:
+        raise typer.BadParameter("--maps needs a cascade, such as --model cascade.")
     inputs, errors = list_inputs(paths)
     for error in errors:
         _report(error)
     failed = bool(errors)
     drawings = PictureFolder(output / "drawings", inputs) if output and draw else None
+    layers = PictureFolder(output / "maps", inputs) if output and maps else None
     cuttings = PictureFolder(output / "crops", inputs) if output and crops else None
 
     with ExitStack() as stack:
@@ -85,6 +93,8 @@ def detect(
             record = {"image": str(page.path), "page": page.number, **result.to_dict(level.value)}
             if drawings:
                 drawings.save(f"{stem}.jpg", result.draw(level.value))
+            if layers:
+                layers.save(f"{stem}.jpg", detector.draw_maps(result.image))
             if cuttings:
                 files = cuttings.save_crops(stem, result.crops(level.value))
                 for instance, file in zip(record["instances"], files, strict=True):

@@ -62,6 +62,7 @@ def _annotations(record: ImageLabels, repairs: Counter[str]) -> list[dict]:
                 "category_id": 0,
                 "segmentation": [clockwise(polygon).ravel().tolist()],
                 "iscrowd": int(ignore),
+                "text": region.text,
             }
         )
     return annotations

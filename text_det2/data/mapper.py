@@ -11,8 +11,9 @@ from detectron2.data import detection_utils
 from detectron2.structures import Boxes, BoxMode, Instances, PolygonMasks
 from pycocotools import mask as coco_mask
 
+from ..config import fields_of
 from ..decoding.masks import trace
-from ..geometry.polygons import bounding_box, outline, to_shapes
+from ..geometry.polygons import bounding_box, joined_pieces, outline, to_shapes
 from ..geometry.quads import box_corners, quad_of, side_lengths
 from ..runtime.images import read_image
 from ..runtime.sizing import base_scale
@@ -27,16 +28,13 @@ def annotation_polygon(annotation: dict[str, Any]) -> np.ndarray:
         if points is not None:
             return points + 0.5
     elif segmentation:
-        pieces = [np.reshape(piece, (-1, 2)).astype(np.float64) for piece in segmentation]
-        if len(pieces) == 1:
-            return pieces[0]
-        return shapely.get_coordinates(shapely.multipoints(np.concatenate(pieces)).convex_hull)
+        return joined_pieces([np.ravel(piece) for piece in segmentation])
     box = BoxMode.convert(annotation["bbox"], annotation["bbox_mode"], BoxMode.XYXY_ABS)
     return box_corners(np.array(box, dtype=np.float64))
 
 
 class TextMapper:
-    """Gives `image`, `instances` with `gt_quads` beside the usual fields, and `dont_care` boxes.
+    """Gives `image`, `instances` with `gt_quads` too, their `texts`, and `dont_care` boxes.
 
     A word that the view cuts is a word, as far as it is seen, while `min_visible` of it is left.
     Otherwise it is don't-care. So a model may find cut words, and they reach the picture's edge.
@@ -76,7 +74,7 @@ class TextMapper:
         sides = cfg.INPUT.MIN_SIZE_TRAIN
         if cfg.INPUT.MIN_SIZE_TRAIN_SAMPLING == "range":
             sides = range(sides[0], sides[1] + 1)
-        return {key.lower(): value for key, value in cfg.INPUT.AUGMENT.items()} | {
+        return fields_of(cfg.INPUT.AUGMENT) | {
             "short_sides": sides,
             "max_side": cfg.INPUT.MAX_SIZE_TRAIN,
             "image_format": cfg.INPUT.FORMAT,
@@ -99,7 +97,7 @@ class TextMapper:
         image = view.of_image(image[..., ::-1] if self.image_format == "BGR" else image, self.fill)
         if self.colour:
             image = change_colours(image, self.colour, rng)
-        instances, dont_care = self._targets(view, polygons, counted)
+        instances, dont_care, kept = self._targets(view, polygons, counted)
         return {
             "file_name": record["file_name"],
             "height": view.height,
@@ -107,6 +105,7 @@ class TextMapper:
             "image": torch.from_numpy(image).permute(2, 0, 1),
             "instances": instances,
             "dont_care": dont_care,
+            "texts": [annotations[index].get("text") for index in kept],
         }
 
     def _choose_view(
@@ -122,10 +121,10 @@ class TextMapper:
 
     def _targets(
         self, view: View, polygons: list[np.ndarray], counted: list[bool]
-    ) -> tuple[Instances, Boxes]:
+    ) -> tuple[Instances, Boxes, list[int]]:
         shapes = to_shapes([view.of_points(polygon) for polygon in polygons])
         seen = shapely.intersection(shapes, shapely.box(0, 0, view.width, view.height))
-        words, quads, regions = [], [], []
+        words, quads, regions, kept = [], [], [], []
         for index in np.flatnonzero(shapely.area(seen) > 0):
             polygon = outline(seen[index])
             assert polygon is not None
@@ -135,6 +134,7 @@ class TextMapper:
             if counted[index] and enough and thickness >= max(self.min_height, 1.0):
                 words.append(polygon)
                 quads.append(quad)
+                kept.append(int(index))
             else:
                 regions.append(polygon)
         instances = Instances(
@@ -144,7 +144,7 @@ class TextMapper:
             gt_masks=PolygonMasks([[word.ravel()] for word in words]),
             gt_quads=torch.tensor(np.reshape(quads, (-1, 4, 2)), dtype=torch.float32),
         )
-        return instances, _boxes(regions)
+        return instances, _boxes(regions), kept
 
 
 def _boxes(polygons: list[np.ndarray]) -> Boxes:

@@ -14,15 +14,16 @@ from detectron2.modeling import build_model
 from torch import nn
 
 from .. import model_zoo
-from ..config import check_device, default_device
+from ..config import check_device, default_device, fill_colour
 from ..decoding.instance import TextInstance
 from ..errors import InputError
-from ..modeling import PanRCNN, QuadROIHeads
+from ..modeling import PanRCNN, QuadROIHeads, TextCascade
 from ..modeling.instances import to_instances, to_words
+from ..runtime.cascade_backend import CascadeBackend
 from ..runtime.images import read_image
 from ..runtime.models import is_run_folder
 from ..runtime.search import find_lines
-from ..runtime.settings import Settings
+from ..runtime.settings import Backend, Settings
 from ..runtime.shipped import MODELS
 from .best import BEST_CHECKPOINT, read_best
 from .checkpoints import StrictCheckpointer
@@ -30,20 +31,27 @@ from .configuration import load_config
 
 
 def settings_of(cfg: CfgNode, model: nn.Module) -> Settings:
-    mean = [round(value) for value in cfg.MODEL.PIXEL_MEAN]
+    first = model.block_fcn if isinstance(model, TextCascade) else model.backbone
     return Settings(
         threshold=cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST,
         sizing=cfg.TEST.SIZING,
         short_side=cfg.INPUT.MIN_SIZE_TEST,
         max_side=cfg.INPUT.MAX_SIZE_TEST,
         shape=cfg.TEST.SHAPE,
-        size_multiple=max(1, model.backbone.size_divisibility),
-        fill=mean[::-1] if cfg.INPUT.FORMAT == "BGR" else mean,
+        size_multiple=max(1, first.size_divisibility),
+        fill=fill_colour(cfg),
     )
 
 
-class TorchBackend:
+def backend_of(cfg: CfgNode, model: nn.Module) -> Backend:
     """Runs any Detectron2 detector that is in evaluation mode."""
+    if isinstance(model, TextCascade):
+        return CascadeBackend(settings_of(cfg, model), model.decoder, model.stages, is_export=False)
+    return RCNNBackend(cfg, model)
+
+
+class RCNNBackend:
+    is_export = False
 
     def __init__(self, cfg: CfgNode, model: nn.Module) -> None:
         self.settings = settings_of(cfg, model)
@@ -78,7 +86,7 @@ class WholePictureModel(nn.Module):
         super().__init__()
         self.model = model
         self.training = model.training  # the loop restores the mode that it finds here
-        self.backend = TorchBackend(cfg, model)
+        self.backend = backend_of(cfg, model)
         self.threshold = threshold
         self.full_masks = cfg.TEST.FULL_MASKS or cfg.TEST.COCO_METRICS
 
@@ -125,9 +133,9 @@ def trained_config(model: str | Path) -> CfgNode:
     return run_config(Path(model))
 
 
-def open_checkpoint(model: str | Path, device: str | None, threads: int) -> TorchBackend:
+def open_checkpoint(model: str | Path, device: str | None, threads: int) -> Backend:
     cfg = trained_config(model)
     cfg.MODEL.DEVICE = device or default_device()  # not the one that it was trained on
     check_device(cfg.MODEL.DEVICE)
     torch.set_num_threads(threads)
-    return TorchBackend(cfg, load_trained(cfg))
+    return backend_of(cfg, load_trained(cfg))

@@ -79,7 +79,7 @@ def _register_split(cfg: CfgNode, labels: Path, images: Path) -> int:
     random.Random(0).shuffle(others)
     name = f"fine_tuning_{uuid4().hex[:8]}"
     cfg.DATASETS.TRAIN, cfg.DATASETS.TEST = (f"{name}_fit",), (f"{name}_val",)
-    cfg.DATASETS.TRAIN_SHARES = []
+    cfg.DATASETS.TRAIN_SHARES, cfg.DATASETS.TRAIN_LINES = [], ()
     register_records(f"{name}_val", lambda: [first, *others[: count - 1]])
     register_records(f"{name}_fit", lambda: [last, *others[count - 1 :]])
     return count

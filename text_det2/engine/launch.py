@@ -22,6 +22,7 @@ from ..memory import keep_freed_memory
 from ..user_code import import_user_modules
 from .backend import load_trained, run_config
 from .configuration import load_config
+from .loaders import training_sets
 from .trainer import TextTrainer
 
 
@@ -93,11 +94,13 @@ def _configure(args: argparse.Namespace) -> CfgNode:
     if args.train:
         # The config's own sets, and its validation on them, are for another job.
         cfg.DATASETS.TRAIN, cfg.DATASETS.TRAIN_SHARES = _register("train", args.train), []
+        if "DATASETS.TRAIN_LINES" not in args.opts:
+            cfg.DATASETS.TRAIN_LINES = ()
         if "DATASETS.TEST" not in args.opts:
             cfg.DATASETS.TEST = ()
     if args.val:
         cfg.DATASETS.TEST = _register("val", args.val)
-    for name in cfg.DATASETS.TEST + (() if args.eval_only else cfg.DATASETS.TRAIN):
+    for name in cfg.DATASETS.TEST + (() if args.eval_only else training_sets(cfg)):
         if name not in DatasetCatalog:
             raise InputError(f"No data set is registered as {name!r}. See datasets/README.md.")
         if not DatasetCatalog.get(name):  # reads the labels now, not after hours of training

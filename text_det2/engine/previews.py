@@ -10,7 +10,7 @@ from ..runtime.images import read_image
 from ..runtime.result import TextResult
 from ..runtime.search import find_lines, resize
 from ..runtime.sizing import scaled_size
-from .backend import TorchBackend
+from .backend import backend_of
 
 _PICTURES_PER_SET = 3
 _LONG_SIDE = 1280
@@ -18,7 +18,7 @@ _LONG_SIDE = 1280
 
 def put_previews(cfg: CfgNode, model: nn.Module) -> None:
     """Draw what `model` finds in the first pictures of each test set."""
-    backend = TorchBackend(cfg, model)
+    backend = backend_of(cfg, model)
     with inference_context(model):
         for name in cfg.DATASETS.TEST:
             for number, record in enumerate(DatasetCatalog.get(name)[:_PICTURES_PER_SET]):

@@ -7,12 +7,7 @@ from typing import Any
 
 import torch
 from detectron2.config import CfgNode
-from detectron2.data import (
-    DatasetCatalog,
-    build_detection_test_loader,
-    build_detection_train_loader,
-)
-from detectron2.data.samplers import RepeatFactorTrainingSampler
+from detectron2.data import DatasetCatalog, build_detection_test_loader
 from detectron2.engine import (
     AMPTrainer,
     DefaultTrainer,
@@ -27,15 +22,16 @@ from detectron2.utils import comm
 from detectron2.utils.logger import setup_logger
 from torch import nn
 
-from ..data.mapper import TextMapper
-from ..errors import InputError
 from ..evaluation import TextEvaluator
+from ..modeling import TextCascade
 from .backend import WholePictureModel
 from .best import keep_if_best
 from .checkpoints import StrictCheckpointer
 from .cpu_amp import CpuAMPTrainer
+from .loaders import build_train_loader
 from .optimizer import build_optimizer
 from .previews import put_previews
+from .trunk_rate import TrunkRate
 
 
 class TextTrainer(DefaultTrainer):
@@ -48,8 +44,9 @@ class TextTrainer(DefaultTrainer):
         model = self.build_model(cfg)
         optimizer = self.build_optimizer(cfg, model)
         on_cpu = cfg.MODEL.DEVICE == "cpu"
-        devices = {"device_ids": None} if on_cpu else {}
-        model = create_ddp_model(model, broadcast_buffers=False, **devices)
+        options: dict[str, Any] = {"device_ids": None} if on_cpu else {}
+        options["find_unused_parameters"] = isinstance(model, TextCascade)
+        model = create_ddp_model(model, broadcast_buffers=False, **options)
         mixed = CpuAMPTrainer if on_cpu else AMPTrainer
         loop = mixed if cfg.SOLVER.AMP.ENABLED else SimpleTrainer
         self._trainer = loop(model, self.build_train_loader(cfg), optimizer)
@@ -75,7 +72,10 @@ class TextTrainer(DefaultTrainer):
             return results
 
         own = EvalHook(self.cfg.TEST.EVAL_PERIOD, evaluate)
-        return [own if isinstance(hook, EvalHook) else hook for hook in super().build_hooks()]
+        hooks = [own if isinstance(hook, EvalHook) else hook for hook in super().build_hooks()]
+        model = self.checkpointer.model
+        # First, so that no checkpoint is saved before the step has been shortened.
+        return [TrunkRate(model), *hooks] if isinstance(model, TextCascade) else hooks
 
     @classmethod
     def build_optimizer(cls, cfg: CfgNode, model: nn.Module) -> torch.optim.Optimizer:
@@ -83,21 +83,7 @@ class TextTrainer(DefaultTrainer):
 
     @classmethod
     def build_train_loader(cls, cfg: CfgNode) -> Any:
-        shares = cfg.DATASETS.TRAIN_SHARES
-        if not shares:
-            return build_detection_train_loader(cfg, mapper=TextMapper(cfg))
-        if len(shares) != len(cfg.DATASETS.TRAIN):
-            raise InputError("DATASETS.TRAIN_SHARES needs one share for each of DATASETS.TRAIN.")
-        sets = [DatasetCatalog.get(name) for name in cfg.DATASETS.TRAIN]
-        records = [record for own in sets for record in own]
-        repeats = [
-            torch.full((len(own),), share / sum(shares) * len(records) / len(own))
-            for own, share in zip(sets, shares, strict=True)
-        ]
-        sampler = RepeatFactorTrainingSampler(torch.cat(repeats))
-        return build_detection_train_loader(
-            cfg, mapper=TextMapper(cfg), dataset=records, sampler=sampler
-        )
+        return build_train_loader(cfg)
 
     @classmethod
     def build_test_loader(cls, cfg: CfgNode, dataset_name: str) -> Any:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .polygons import signed_area
-from .quads import axes
+from .quads import axes, quad_of
 
 _OUTLINE_POINTS = 48
 _LINE_POINTS = 17
@@ -19,10 +19,10 @@ class CentreLine(NamedTuple):
     thickness: float
 
 
-def resample(points: np.ndarray, count: int) -> np.ndarray:
-    """`count` evenly spaced points along a (K, 2) path, with both of its ends."""
+def resample(points: np.ndarray, count: int, span: tuple[float, float] = (0, 1)) -> np.ndarray:
+    """`count` evenly spaced points along a (K, 2) path, from and to these shares of its length."""
     travelled = np.concatenate([[0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()])
-    wanted = np.linspace(0, travelled[-1], count)
+    wanted = np.linspace(*span, count) * travelled[-1]
     return np.column_stack([np.interp(wanted, travelled, values) for values in points.T])
 
 
@@ -54,12 +54,14 @@ def _bent_line(polygon: np.ndarray) -> np.ndarray:
     return basis @ np.linalg.lstsq(basis * weights, middle * weights, rcond=None)[0]
 
 
-def bent_centre_line(polygon: np.ndarray, quad: np.ndarray) -> CentreLine | None:
+def bent_centre_line(
+    polygon: np.ndarray, quad: np.ndarray, straight_fill: float = _STRAIGHT_FILL
+) -> CentreLine | None:
     """A curved word's centre line, in the direction of its quad. None if the word is straight."""
     if len(polygon) <= 4:
         return None
     area = float(abs(signed_area(polygon)))
-    if area >= _STRAIGHT_FILL * abs(signed_area(quad)):
+    if area >= straight_fill * abs(signed_area(quad)):
         return None
     points = _bent_line(polygon)
     length = path_length(points)
@@ -67,3 +69,13 @@ def bent_centre_line(polygon: np.ndarray, quad: np.ndarray) -> CentreLine | None
         return None
     is_backwards = (points[-1] - points[0]) @ axes(quad)[0] < 0
     return CentreLine(points[::-1] if is_backwards else points, area / length)
+
+
+def centre_line(polygon: np.ndarray) -> CentreLine:
+    """The line midway between any word's two long sides."""
+    quad = quad_of(polygon)
+    if bent := bent_centre_line(polygon, quad, straight_fill=0.8):
+        return bent
+    along = max(axes(quad), key=np.linalg.norm)
+    thickness = abs(signed_area(polygon)) / max(float(np.linalg.norm(along)), 1e-9)
+    return CentreLine(quad.mean(axis=0) + np.array([-along, along]) / 2, float(thickness))

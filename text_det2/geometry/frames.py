@@ -38,3 +38,14 @@ def from_frame(points: np.ndarray, frame: np.ndarray) -> np.ndarray:
 def to_frame(points: np.ndarray, frame: np.ndarray) -> np.ndarray:
     """(K, 2) points of the picture, in the unit square."""
     return (points - frame[:, 2]) @ np.linalg.inv(frame[:, :2]).T
+
+
+def frame_sides(frame: np.ndarray) -> np.ndarray:
+    """The lengths of a frame's two axes."""
+    return np.hypot(*frame[:, :2])
+
+
+def with_sides(frame: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """The frame with the same middle and directions, and axes of these two lengths."""
+    linear = frame[:, :2] * (sides / frame_sides(frame))
+    return np.column_stack([linear, frame[:, 2] + (frame[:, :2] - linear).sum(axis=1) / 2])

@@ -38,6 +38,14 @@ def to_shapes(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     return shapes
 
 
+def joined_pieces(pieces: Sequence[Sequence[float] | np.ndarray]) -> np.ndarray:
+    """One (K, 2) outline for a word of COCO's flat polygons: the only one, or the hull of all."""
+    points = np.concatenate(pieces, dtype=np.float64).reshape(-1, 2)
+    if len(pieces) == 1:
+        return points
+    return shapely.get_coordinates(shapely.multipoints(points).convex_hull)
+
+
 def outline(shape: shapely.Geometry) -> np.ndarray | None:
     """The clockwise (K, 2) outline of a shape's largest piece, or None if it has no area."""
     if not isinstance(shape, shapely.Polygon):

@@ -1,6 +1,7 @@
 """The networks. Importing them registers them with Detectron2."""
 
 from .backbone import PAN, TimmTrunk, build_pan_backbone, build_text_fpn_backbone
+from .cascade import TextCascade
 from .pan_rcnn import PanRCNN, QuadROIHeads, SkipROIAlign, SkipROIHeads, TextRPN
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "QuadROIHeads",
     "SkipROIAlign",
     "SkipROIHeads",
+    "TextCascade",
     "TextRPN",
     "TimmTrunk",
     "build_pan_backbone",

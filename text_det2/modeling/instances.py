@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from detectron2.structures import Boxes, Instances, polygons_to_bitmask
+from detectron2.structures import BitMasks, Boxes, Instances, polygons_to_bitmask
 
+from ..decoding.finish import finish
 from ..decoding.instance import TextInstance
 from ..decoding.masks import trace
 from ..geometry.quads import box_corners, enclosing_rectangle
@@ -57,6 +58,34 @@ def to_instances(
         drawn = [polygons_to_bitmask([word.polygon.ravel()], *size) for word in words]
         instances.pred_masks = torch.from_numpy(np.array(drawn, dtype=bool).reshape(-1, *size))
     return instances.to(device)
+
+
+def in_original_picture(
+    words: Sequence[TextInstance],
+    seen: Sequence[int],
+    record: dict[str, Any],
+    device: torch.device,
+    masks: bool,
+) -> Instances:
+    """Words found at the size `seen`. Detectron2's own post-processing rescales boxes alone."""
+    height, width = record.get("height", seen[0]), record.get("width", seen[1])
+    scale = np.array([width / seen[1], height / seen[0]])
+    finished = finish([word.moved(scale) for word in words], width, height)
+    return to_instances(finished, (height, width), device, masks)
+
+
+def flat_outlines(truth: Instances) -> list[list[np.ndarray]]:
+    """Each labelled word's pieces, from whatever a mapper gave: polygons, bitmaps or boxes."""
+    corners = box_corners(truth.gt_boxes.tensor.cpu().numpy())
+    if not truth.has("gt_masks"):
+        return [[box.ravel()] for box in corners]
+    if not isinstance(truth.gt_masks, BitMasks):
+        return truth.gt_masks.polygons
+    traced = [trace(mask) for mask in truth.gt_masks.tensor.cpu().numpy()]
+    return [
+        [(box if points is None else points + 0.5).ravel()]
+        for points, box in zip(traced, corners, strict=True)
+    ]
 
 
 def to_words(instances: Instances) -> list[TextInstance]:

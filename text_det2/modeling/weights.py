@@ -6,7 +6,7 @@ from torch import nn
 
 from ..errors import InputError
 
-_TRUNK = "backbone.bottom_up."
+TRUNK = "backbone.bottom_up."
 _HEADS = ("proposal_generator.", "roi_heads.")
 
 
@@ -22,8 +22,8 @@ def check_fit(model: nn.Module, names: Collection[str]) -> None:
         if name not in names and not name.endswith("num_batches_tracked")
     ]
     trunk_alone = not any(name.startswith(_HEADS) for name in names)
-    if model.training and trunk_alone:
-        missing = [name for name in missing if name.startswith(_TRUNK)]
+    if model.training and trunk_alone and hasattr(model, "backbone"):
+        missing = [name for name in missing if name.startswith(TRUNK)]
     if missing:
         raise InputError(
             f"The weights do not fit the model: {len(missing)} of its tensors are absent or have "

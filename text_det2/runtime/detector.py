@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,9 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
+from .cascade_backend import CascadeBackend
 from .images import ImageSource, read_image
-from .models import open_model
-from .onnx_backend import OnnxBackend
+from .models import located, open_model
 from .result import TextResult
 from .search import find_lines
 from .settings import Backend
@@ -55,9 +56,11 @@ class TextDetector:
             raise InputError("The size must be from {} to {}, not {}.".format(*SIZE_RANGE, size))
         if threads is not None and threads < 1:
             raise InputError(f"There must be at least one thread, not {threads}.")
-        self._arguments = {"model": model, "device": device, "threads": threads}
+        self._arguments = {"model": located(model), "device": device, "threads": threads}
         self._threads = threads or min(_usable_cores(), 8)
-        self._backend = open_model(model, device, self._threads)
+        # The working directory may have changed by the time that `map` opens the model again.
+        self._open = partial(open_model, located(model), device)
+        self._backend = self._open(self._threads)
         self.threshold = self._backend.settings.threshold if threshold is None else threshold
         self.size = size
 
@@ -77,10 +80,10 @@ class TextDetector:
         """Results in order, quicker than a loop. An unreadable picture gives its error instead."""
         backend, workers = self._backend, 1
         count = len(images) if isinstance(images, Sized) else _MAX_WORKERS
-        if isinstance(backend, OnnxBackend) and min(self._threads, count) > 1:
+        if backend.is_export and min(self._threads, count) > 1:
             # Whole pictures side by side keep the cores busier than one picture split among them.
             workers = min(self._threads, count, _MAX_WORKERS)
-            backend = backend.with_threads(self._threads // workers)
+            backend = self._open(self._threads // workers)
 
         def detect(image: ImageSource) -> TextResult | InputError:
             try:
@@ -101,6 +104,17 @@ class TextDetector:
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+    @property
+    def has_maps(self) -> bool:
+        """Whether the model is a cascade, as `draw_maps` needs."""
+        return isinstance(self._backend, CascadeBackend)
+
+    def draw_maps(self, image: ImageSource, *, bgr: bool = False) -> np.ndarray:
+        """An RGB array of a cascade's block map, in blue, and its centre lines, in red."""
+        if not isinstance(self._backend, CascadeBackend):
+            raise InputError("Only a cascade has a block map and centre lines to draw.")
+        return self._backend.draw_maps(read_image(image, bgr), self.size)
 
     def _detect(self, backend: Backend, image: ImageSource, bgr: bool) -> TextResult:
         picture = read_image(image, bgr)

@@ -1,14 +1,14 @@
 """An exported model's files, and the description that is stored inside the first of them."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..errors import InputError
 
-PROPOSAL_STAGE = "proposals.onnx"
-QUAD_STAGE = "quads.onnx"
-MASK_STAGE = "masks.onnx"
+PAN_STAGES = PROPOSAL_STAGE, QUAD_STAGE, MASK_STAGE = "proposals.onnx", "quads.onnx", "masks.onnx"
+CASCADE_STAGES = "blocks.onnx", "lines.onnx", "instances.onnx", "english.onnx"
+FIRST_STAGES = PAN_STAGES[0], CASCADE_STAGES[0]
 MANIFEST_KEY = "text_det2"
 FORMAT_VERSION = 1
 
@@ -16,9 +16,9 @@ FORMAT_VERSION = 1
 @dataclass(frozen=True)
 class Manifest:
     settings: dict[str, Any]  # the fields of Settings
-    decoder: dict[str, Any]  # of QuadDecoder
-    proposals: dict[str, Any]  # of ProposalLimit
-    has_masks: bool
+    decoder: dict[str, Any]  # of QuadDecoder or CascadeDecoder
+    proposals: dict[str, Any] = field(default_factory=dict)  # of ProposalLimit
+    has_masks: bool = False
     format_version: int = FORMAT_VERSION
 
     def to_json(self) -> str:

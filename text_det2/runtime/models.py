@@ -4,14 +4,19 @@ import re
 from pathlib import Path
 
 from ..errors import InputError, MissingPackageError, require_training_stack
-from .manifest import PROPOSAL_STAGE
-from .onnx_backend import OnnxBackend, has_cuda
+from .manifest import FIRST_STAGES
+from .onnx_backend import has_cuda, open_export
 from .settings import Backend
 from .shipped import MODELS, model_folder
 
 
 def is_run_folder(folder: Path) -> bool:
     return (folder / "config.yaml").is_file()
+
+
+def located(model: str | Path) -> str | Path:
+    """A shipped model's name, or a folder's absolute path."""
+    return model if model in MODELS else Path(model).absolute()
 
 
 def open_model(model: str | Path, device: str | None, threads: int) -> Backend:
@@ -22,17 +27,16 @@ def open_model(model: str | Path, device: str | None, threads: int) -> Backend:
     folder = model_folder(str(model)) if is_shipped else Path(model)
     if is_run_folder(folder):
         return _open_with_detectron2(model, device, threads)
-    if not (folder / PROPOSAL_STAGE).is_file():
-        problem = (
-            f"has neither config.yaml nor {PROPOSAL_STAGE}" if folder.is_dir() else "is no folder"
-        )
+    if not any((folder / name).is_file() for name in FIRST_STAGES):
+        wanted = ", ".join(["config.yaml", *FIRST_STAGES])
+        problem = f"has none of {wanted}" if folder.is_dir() else "is no folder"
         raise InputError(
             f"{model} {problem}. A model is one of {', '.join(MODELS)}, "
             "the OUTPUT_DIR of a training run, or an exported folder."
         )
     device = device or ("cuda" if has_cuda() else "cpu")
     if device == "cpu" or has_cuda():
-        return OnnxBackend(folder, device, threads)
+        return open_export(folder, device, threads)
     advice = "To use a GPU, replace the package onnxruntime with onnxruntime-gpu."
     if not is_shipped:
         raise MissingPackageError(advice)

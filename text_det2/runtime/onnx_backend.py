@@ -1,16 +1,19 @@
 """Exported stages, run by ONNX Runtime."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
 
+from ..decoding.cascade import CascadeDecoder, Stages
 from ..decoding.instance import TextInstance
 from ..decoding.pan_rcnn import ProposalLimit, QuadDecoder
 from ..errors import InputError
-from .manifest import MANIFEST_KEY, MASK_STAGE, PROPOSAL_STAGE, QUAD_STAGE, Manifest
-from .settings import Settings
+from .cascade_backend import CascadeBackend
+from .manifest import CASCADE_STAGES, MANIFEST_KEY, MASK_STAGE, PROPOSAL_STAGE, QUAD_STAGE, Manifest
+from .settings import Backend, Settings
 
 _QUAD_BATCH = 64  # keeps the pooled features in the processor's cache, and bounds their memory
 _DAMAGED = (
@@ -43,17 +46,39 @@ def _open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceS
         raise InputError(f"{path}: missing or damaged. Export the model again.") from error
 
 
-class OnnxBackend:
+def _read_manifest(stage: onnxruntime.InferenceSession, path: Path) -> Manifest:
+    stored = stage.get_modelmeta().custom_metadata_map
+    try:
+        if MANIFEST_KEY not in stored:
+            raise InputError("it was not written by `text-det2 export`.")
+        return Manifest.from_json(stored[MANIFEST_KEY])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def open_export(folder: Path, device: str, threads: int) -> Backend:
+    first = folder / CASCADE_STAGES[0]
+    if not first.is_file():
+        return PanBackend(folder, device, threads)
+    stages = [_open_stage(first, device, threads)]
+    manifest = _read_manifest(stages[0], first)
+    decoder = CascadeDecoder.from_dict(manifest.decoder)
+    rest = CASCADE_STAGES[1 : decoder.stage_count]
+    stages += [_open_stage(folder / name, device, threads) for name in rest]
+
+    def run(index: int, pixels: np.ndarray) -> np.ndarray:
+        return stages[index].run(None, {"pixels": pixels})[0]
+
+    networks = Stages(*(partial(run, index) for index in range(len(CASCADE_STAGES))))
+    return CascadeBackend(Settings(**manifest.settings), decoder, networks, is_export=True)
+
+
+class PanBackend:
+    is_export = True
+
     def __init__(self, folder: Path, device: str, threads: int) -> None:
-        self._folder, self._device = folder, device
         self._proposal_stage = _open_stage(folder / PROPOSAL_STAGE, device, threads)
-        stored = self._proposal_stage.get_modelmeta().custom_metadata_map
-        try:
-            if MANIFEST_KEY not in stored:
-                raise InputError("it was not written by `text-det2 export`.")
-            manifest = Manifest.from_json(stored[MANIFEST_KEY])
-        except InputError as error:
-            raise InputError(f"{folder / PROPOSAL_STAGE}: {error}") from error
+        manifest = _read_manifest(self._proposal_stage, folder / PROPOSAL_STAGE)
         self.settings = Settings(**manifest.settings)
         self._decoder = QuadDecoder(**manifest.decoder)
         self._limit = ProposalLimit(**manifest.proposals)
@@ -62,9 +87,6 @@ class OnnxBackend:
         self._mask_stage = (
             _open_stage(folder / MASK_STAGE, device, threads) if manifest.has_masks else None
         )
-
-    def with_threads(self, threads: int) -> "OnnxBackend":
-        return OnnxBackend(self._folder, self._device, threads)
 
     def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
         limit = np.array(self._limit(*image.shape[:2]), dtype=np.int64)

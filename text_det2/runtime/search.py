@@ -11,19 +11,18 @@ from ..decoding.finish import finish
 from ..decoding.instance import TextInstance
 from ..decoding.lines import group_lines
 from ..decoding.order import in_reading_order
+from ..decoding.rivals import NESTED, Sighting, keep_best
 from ..geometry.polygons import bounding_box
 from ..geometry.quads import side_lengths
 from . import sizing, small_print
-from .merging import Sighting, keep_best, merge_tiles
-from .settings import Backend
+from .merging import merge_tiles
+from .settings import Backend, Settings
 from .sizing import Tile
 
 # In pixels of a level.
 _OWN_LENGTH = 180.0  # shorter words are this level's alone, and fit in the overlap of its tiles
 _THINNEST = 10.0  # below this, a coarse level takes whole lines for words
 _BORDER = 16.0  # of a closer look: words that reach into it may be cut
-
-_NESTED = 0.3  # text this much thinner than the word that it lies on is other text
 
 
 def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
@@ -57,14 +56,25 @@ def _inside(quads: np.ndarray, box: Sequence[float]) -> np.ndarray:
     return ((bounds[:, :2] >= box[:2]) & (bounds[:, 2:] <= box[2:])).all(axis=1)
 
 
+def first_scale(settings: Settings, width: int, height: int, size: int | None) -> float:
+    """The scale at which the whole of a picture is searched first. `size` sets its long side."""
+    if size:
+        return size / max(width, height)
+    if settings.sizing == "pyramid":
+        return sizing.first_scale(width, height)
+    return sizing.short_side_scale(width, height, settings.short_side, settings.max_side)
+
+
+def padded_tile(image: np.ndarray, tile: Tile, settings: Settings) -> np.ndarray:
+    part = image[tile.top : tile.bottom, tile.left : tile.right]
+    below, right = (-side % settings.size_multiple for side in part.shape[:2])
+    return cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=settings.fill)
+
+
 def _search_tile(
     backend: Backend, image: np.ndarray, tile: Tile, threshold: float
 ) -> list[TextInstance]:
-    settings = backend.settings
-    part = image[tile.top : tile.bottom, tile.left : tile.right]
-    below, right = (-side % settings.size_multiple for side in part.shape[:2])
-    part = cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=settings.fill)
-    words = backend(part, threshold)
+    words = backend(padded_tile(image, tile, backend.settings), threshold)
     corner = np.array(tile[:2])
     return [word.moved(1.0, corner) for word in words] if corner.any() else words
 
@@ -98,7 +108,7 @@ def _pyramid(
     backend: Backend, picture: np.ndarray, threshold: float, size: int | None
 ) -> list[_Level]:
     height, width = picture.shape[:2]
-    base = size / max(width, height) if size else sizing.first_scale(width, height)
+    base = first_scale(backend.settings, width, height, size)
     levels, image = [], picture
     for scale in [base, *sizing.coarser_scales(width, height, base)]:
         image = resize(image, *sizing.scaled_size(width, height, scale))
@@ -122,7 +132,7 @@ def _merge_levels(levels: list[_Level]) -> list[TextInstance]:
             unsuited = (length * finer.scale < _OWN_LENGTH) | (thickness * level.scale < _THINNEST)
             wanted &= ~(unsuited & _inside(quads, finer.searched))
         sightings += [Sighting(word, view) for word in level.having(wanted).words]
-    return keep_best(sightings, [sighting.word.score for sighting in sightings], _NESTED)
+    return keep_best(sightings, [sighting.word.score for sighting in sightings], NESTED)
 
 
 def find_lines(
@@ -134,8 +144,7 @@ def find_lines(
     if settings.sizing == "pyramid":
         words = _merge_levels(_pyramid(backend, picture, threshold, size))
     else:
-        sides = (size, size) if size else (settings.short_side, settings.max_side)
-        scale = sizing.short_side_scale(width, height, *sides)
+        scale = first_scale(settings, width, height, size)
         image = resize(picture, *sizing.scaled_size(width, height, scale))
         words = _search(backend, image, (0, 0, width, height), threshold, tiled=False)
     if settings.shape == "quad":

@@ -21,7 +21,12 @@ class Settings:
 
 
 class Backend(Protocol):
-    settings: Settings
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def is_export(self) -> bool:
+        """Whether ONNX Runtime runs it. Only then can it be opened again with fewer threads."""
 
     def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
         """The words in an (H, W, 3) RGB array, whose sides are multiples of `size_multiple`."""

@@ -16,6 +16,7 @@ _COARSER = 3.0
 
 TILE_PIXELS = 1280 * 1152
 TILE_OVERLAP = 192
+_LONGEST_TILE = 20_000  # OpenCV warps no picture of more than 32,767 pixels a side
 
 
 class Tile(NamedTuple):
@@ -68,7 +69,9 @@ def tiles(width: int, height: int) -> list[Tile]:
     grids = []
     for columns in range(1, max(2, math.ceil(width / TILE_OVERLAP))):
         across = _spans(width, columns)
-        tallest = TILE_PIXELS // across[0][1]
+        if across[0][1] > _LONGEST_TILE:
+            continue
+        tallest = min(TILE_PIXELS // across[0][1], _LONGEST_TILE)
         if tallest >= height:
             grids.append((across, _spans(height, 1)))
             break

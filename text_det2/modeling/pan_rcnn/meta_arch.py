@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY, GeneralizedRCNN
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 
-from ...decoding.finish import finish
-from ..instances import to_instances, to_words
+from ..divergence import finite_losses
+from ..instances import in_original_picture, to_words
 from ..weights import check_fit
 from .roi_heads import QuadROIHeads
 from .rpn import TextRPN
@@ -50,14 +49,7 @@ class PanRCNN(GeneralizedRCNN):
     def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
         if not self.training:
             return self.inference(batched_inputs)
-        try:
-            losses = self._losses(batched_inputs)
-            if not torch.stack(list(losses.values())).isfinite().all():
-                raise FloatingPointError("The loss is infinite or NaN: training has diverged.")
-        except FloatingPointError as error:
-            names = ", ".join(str(picture.get("file_name")) for picture in batched_inputs)
-            raise FloatingPointError(f"{error} The batch held {names}") from error
-        return losses
+        return finite_losses(self._losses, batched_inputs)
 
     def _losses(self, batched_inputs: list[dict[str, Any]]) -> dict[str, Tensor]:
         images = self.preprocess_image(batched_inputs)
@@ -83,15 +75,10 @@ class PanRCNN(GeneralizedRCNN):
         if not do_postprocess or not isinstance(self.roi_heads, QuadROIHeads):
             return super().inference(batched_inputs, detected_instances, do_postprocess)
         found = super().inference(batched_inputs, detected_instances, do_postprocess=False)
-        return [
-            {"instances": self._in_original_picture(instances, picture)}
-            for instances, picture in zip(found, batched_inputs, strict=True)
-        ]
-
-    def _in_original_picture(self, instances: Instances, picture: dict[str, Any]) -> Instances:
-        """Detectron2's own post-processing would rescale the boxes alone."""
-        seen_height, seen_width = instances.image_size
-        height, width = picture.get("height", seen_height), picture.get("width", seen_width)
-        scale = np.array([width / seen_width, height / seen_height])
-        words = finish([word.moved(scale) for word in to_words(instances)], width, height)
-        return to_instances(words, (height, width), self.device, masks=self.full_masks)
+        outputs = []
+        for own, record in zip(found, batched_inputs, strict=True):
+            moved = in_original_picture(
+                to_words(own), own.image_size, record, self.device, self.full_masks
+            )
+            outputs.append({"instances": moved})
+        return outputs

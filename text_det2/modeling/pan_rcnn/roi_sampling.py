@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from detectron2.modeling.sampling import subsample_labels
-from detectron2.structures import BitMasks, Boxes, Instances
+from detectron2.structures import Boxes, Instances
 from torch import Tensor
 
-from ...decoding.masks import trace
-from ...geometry.quads import box_corners, quad_of
+from ...geometry.quads import quad_of
+from ..instances import flat_outlines
 from .matching import BACKGROUND, BoxMatcher
 
 
@@ -27,18 +27,8 @@ class SampledRoIs(NamedTuple):
 
 
 def word_shapes(truth: Instances) -> tuple[Tensor, list[list[np.ndarray]]]:
-    """Quads and flat outlines, from whatever a mapper gave: quads, polygons, bitmaps or boxes."""
-    corners = box_corners(truth.gt_boxes.tensor.cpu().numpy())
-    if not truth.has("gt_masks"):
-        polygons = [[box.ravel()] for box in corners]
-    elif isinstance(truth.gt_masks, BitMasks):
-        traced = [trace(mask) for mask in truth.gt_masks.tensor.cpu().numpy()]
-        polygons = [
-            [(box if points is None else points + 0.5).ravel()]
-            for points, box in zip(traced, corners, strict=True)
-        ]
-    else:
-        polygons = truth.gt_masks.polygons
+    """Quads and flat outlines, whether or not the mapper gave quads."""
+    polygons = flat_outlines(truth)
     if truth.has("gt_quads"):
         return truth.gt_quads, polygons
     quads = np.array([quad_of(np.concatenate(parts).reshape(-1, 2)) for parts in polygons])

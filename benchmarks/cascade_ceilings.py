@@ -1,0 +1,68 @@
+"""The best that the cascade's decoding can do: each network is replaced by its own targets.
+
+DETECTRON2_DATASETS=... python benchmarks/cascade_ceilings.py [SET...]
+"""
+
+import sys
+from unittest.mock import patch
+
+import numpy as np
+import shapely
+from detectron2.data import DatasetCatalog
+from detectron2.modeling import build_model
+
+from text_det2 import TextEvaluator, model_zoo
+from text_det2.data.mapper import annotation_polygon
+from text_det2.decoding.cascade import Stages
+from text_det2.decoding.finish import finish
+from text_det2.geometry.polygons import to_shapes
+from text_det2.modeling.cascade.samples import Picture
+from text_det2.modeling.cascade.targets import Word, instance_target
+from text_det2.modeling.instances import to_instances
+
+CONFIGS = {"paper": "ICDAR2013/cascade_VGG_16.yaml", "lite": "General/cascade_lite.yaml"}
+
+
+def decode_perfectly(sampler, words, height, width):
+    """The words that come out of a picture in which these are labelled."""
+    image = np.zeros((height + -height % 64, width + -width % 64, 3), np.uint8)
+    picture = Picture(image, words, np.zeros((0, 4)), (0, 0, 0))
+    shapes = to_shapes([word.polygon for word in words])
+    channels = 2 if sampler.decoder.blocks.text_height else 1
+
+    def lines(window, _):
+        return sampler.painter.lines(words, picture.dont_care, window).as_maps()[:channels]
+
+    def instances(window, crop):
+        on_line = window.in_picture(np.argwhere(crop[..., 3])[:, ::-1] + 0.5)
+        hits = shapely.contains_xy(shapes[:, None], *on_line.T).sum(axis=1)
+        return instance_target(words[hits.argmax()], window).shares[None]
+
+    def one_by_one(oracle, windows, input_of):
+        return ((index, oracle(window, input_of(index))) for index, window in enumerate(windows))
+
+    stages = Stages(lambda _: sampler.perfect_maps(picture)[None], lines, instances, None)
+    # A network sees a crop's pixels, and an oracle must be told where the crop lies.
+    with patch("text_det2.decoding.cascade.decoder.in_batches", one_by_one):
+        return finish(sampler.decoder(image, stages, 0.0), width, height)
+
+
+def main():
+    for label, config in CONFIGS.items():
+        cfg = model_zoo.get_config(config)
+        cfg.merge_from_list(["MODEL.TRUNK.PRETRAINED", False, "MODEL.DEVICE", "cpu"])
+        sampler = build_model(cfg).sampler
+        for name in sys.argv[1:] or ["icdar2015_test", "total_text_test"]:
+            evaluator = TextEvaluator(name)
+            for record in DatasetCatalog.get(name):
+                counted = [own for own in record["annotations"] if not own["iscrowd"]]
+                words = [Word(annotation_polygon(own), own["text"]) for own in counted]
+                size = (record["height"], record["width"])
+                found = to_instances(decode_perfectly(sampler, words, *size), size, "cpu")
+                evaluator.process([record], [{"instances": found}])
+            scores = "precision {precision:.1f}, recall {recall:.1f}, F {hmean:.1f}"
+            print(f"{label}, {name}:", scores.format(**evaluator.evaluate()["text"]))
+
+
+if __name__ == "__main__":
+    main()

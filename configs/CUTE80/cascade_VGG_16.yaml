@@ -1,0 +1,4 @@
+# Only some of this set's words are labelled, so read the recall alone.
+_BASE_: ../Base-Cascade.yaml
+DATASETS:
+  TEST: ("cute80_test",)

@@ -1,0 +1,5 @@
+_BASE_: ../Base-Cascade.yaml
+DATASETS:
+  TEST: ("icdar2013_test",)
+TEST:
+  SHAPE: quad

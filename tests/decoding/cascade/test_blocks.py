@@ -1,0 +1,33 @@
+import cv2
+import numpy as np
+import pytest
+
+from text_det2.decoding.cascade.blocks import BlockFinder
+from text_det2.decoding.cascade.maps import STRIDE, to_log_height
+from text_det2.geometry.frames import frame_sides
+
+
+def maps_of(*parts):
+    """Each part is a quad with the height of its text."""
+    maps = np.zeros((2, 300, 300), np.float32)
+    for quad, height in parts:
+        for channel, value in zip(maps, (1.0, to_log_height(height)), strict=True):
+            cv2.fillPoly(channel, [(quad / STRIDE).round().astype(np.int32)], value)
+    return maps
+
+
+@pytest.mark.parametrize(("width", "side"), [(40, 100), (120, 120), (900, 150)])
+def test_the_papers_crops_are_100_to_150_pixels_long(word, width, side):
+    (block,) = BlockFinder(margin=0.0)(maps_of((word(600, 600, width, 20).quad, 20))[:1])
+    assert frame_sides(block.crop).max() * block.scale == pytest.approx(side, abs=STRIDE + 0.1)
+
+
+def test_a_title_and_the_small_print_that_it_touches_each_get_their_scale(word):
+    maps = maps_of((word(600, 500, 400, 96).quad, 96), (word(600, 596, 400, 96).quad, 12))
+    blocks = BlockFinder(text_height=24)(maps)
+    assert sorted(block.scale for block in blocks) == pytest.approx([0.25, 2])
+
+
+def test_a_slanted_line_is_cropped_along_itself(word):
+    (block,) = BlockFinder(text_height=24)(maps_of((word(600, 600, 1000, 24, 45).quad, 24)))
+    assert block.window.shape == (64, 1024)

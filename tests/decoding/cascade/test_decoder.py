@@ -1,0 +1,98 @@
+"""Stand-in networks read a picture whose red shades name words and whose green marks lines."""
+
+import cv2
+import numpy as np
+import pytest
+import shapely
+
+from text_det2.decoding.cascade import CascadeDecoder, Stages
+from text_det2.decoding.cascade.blocks import BlockFinder
+from text_det2.decoding.cascade.centre_lines import LineFinder
+from text_det2.decoding.cascade.instances import InstanceFinder
+from text_det2.decoding.cascade.maps import STRIDE
+
+BLACK = (0, 0, 0)
+PAPER = CascadeDecoder(fill=BLACK)
+LITE = CascadeDecoder(
+    BlockFinder(text_height=24), LineFinder(0.5, 1, 0, 0), InstanceFinder((48, 128)), fill=BLACK
+)
+both = pytest.mark.parametrize("decoder", [PAPER, LITE], ids=["paper", "lite"])
+
+
+def decode(decoder, words, lines, calls=None):
+    image = np.zeros((512, 512, 3), np.uint8)
+    for number, word in enumerate(words):
+        shade = 250 - 100 * (number % 2)
+        cv2.fillPoly(image, [(word.quad - 0.5).round().astype(np.int32)], (shade, 0, 0))
+    green = np.zeros(image.shape[:2], np.uint8)
+    for line in lines:
+        cv2.fillPoly(green, [(line.quad - 0.5).round().astype(np.int32)], 255)
+    image[..., 1] = green
+
+    def network(mask_of, channels):
+        def run(batch):
+            if calls is not None:
+                calls.append(len(batch))
+            masks = np.stack([mask_of(crop) for crop in batch]).astype(np.float32)
+            count, height, _ = masks.shape
+            cells = masks.reshape(count, 1, height // STRIDE, STRIDE, -1, STRIDE).mean(axis=(3, 5))
+            return np.concatenate([cells, 0 * cells][:channels], axis=1)  # all text is 24 high
+
+        return run
+
+    def instance(crop):
+        red = crop[..., 0].astype(int)
+        own = (np.abs(red - np.median(red[crop[..., 3] > 0])) < 45).view(np.uint8)
+        labels = cv2.connectedComponents(cv2.morphologyEx(own, cv2.MORPH_OPEN, np.ones((3, 3))))[1]
+        return labels == np.median(labels[crop[..., 3] > 0])
+
+    stages = Stages(
+        network(lambda crop: crop[..., 0] > 0, 2),
+        network(lambda crop: crop[..., 1] > 127, 2),
+        network(instance, 1),
+        lambda patches: patches[:, 16, 48, 0] / 255,
+    )
+    return decoder(image, stages, 0.0)
+
+
+def assert_are(found, words):
+    assert len(found) == len(words)
+    shapes = np.array([shapely.Polygon(own.polygon) for own in found])
+    for wanted in shapely.polygons([word.quad for word in words]):
+        assert (shapely.area(shapes & wanted) / shapely.area(shapes | wanted)).max() > 0.75
+
+
+@both
+@pytest.mark.parametrize("angle", [0, 45, 90])
+def test_two_touching_lines_are_two_instances(decoder, word, angle):
+    step = 12 * np.array([-np.sin(np.radians(angle)), np.cos(np.radians(angle))])
+    centres = 256 - step, 256 + step
+    words = [word(*centre, 120, 24, angle) for centre in centres]
+    assert_are(decode(decoder, words, [word(*c, 110, 12, angle) for c in centres]), words)
+
+
+@both
+def test_a_centre_line_broken_in_two_is_one_instance(decoder, word):
+    words = [word(256, 256, 200, 30)]
+    halves = [word(x, 256, 86, 16) for x in (205, 307)]
+    assert_are(decode(decoder, words, halves), words)
+
+
+@both
+def test_a_block_without_a_line_is_dropped(decoder, word):
+    assert decode(decoder, [word(256, 256, 120, 24)], []) == []
+
+
+@both
+def test_crops_are_batched(decoder, word):
+    centres, calls = [(x, y) for x in range(60, 500, 120) for y in range(30, 500, 60)], []
+    words = [word(*centre, 80, 24) for centre in centres]
+    assert_are(decode(decoder, words, [word(*c, 72, 12) for c in centres], calls), words)
+    assert len(calls) <= 5 < len(words)
+
+
+def test_the_classifier_drops_what_it_doubts(word):
+    words = [word(256, y, 120, 24) for y in (100, 300)]
+    lines = [word(256, y, 110, 12) for y in (100, 300)]
+    choosy = CascadeDecoder(english_threshold=0.8, fill=BLACK)
+    assert_are(decode(choosy, words, lines), words[:1])

@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+import torch
+from detectron2.modeling import build_model
+from detectron2.utils.events import EventStorage
+
+from text_det2 import InputError, model_zoo
+from text_det2.engine.backend import backend_of, load_trained
+from text_det2.engine.checkpoints import StrictCheckpointer, read_checkpoint
+from text_det2.engine.optimizer import build_optimizer
+from text_det2.export import export_model
+from text_det2.modeling.cascade.phases import TURNS
+from text_det2.runtime.onnx_backend import open_export
+
+LITE, PAPER = "General/cascade_lite.yaml", "ICDAR2015/cascade_VGG_16.yaml"
+EACH_IN_TURN = [
+    *("MODEL.CASCADE.PHASES", [[1, list(TURNS), 1]], "MODEL.CASCADE.CROPS_PER_IMAGE", 1),
+    *("MODEL.CASCADE.TRAIN_CROP_SIZE", [64, 64], "MODEL.CASCADE.LINE_WIDTHS", [32, 16, 16]),
+]
+
+
+@pytest.mark.parametrize("name", [LITE, PAPER])
+def test_each_step_changes_its_own_network_and_no_other(name, config, batch):
+    cfg = config(name, *EACH_IN_TURN)
+    model = build_model(cfg)
+    optimizer, nets = build_optimizer(cfg, model), model.instance_networks
+    owners = [model.block_fcn, nets.lines, nets.instances, model.english]
+    for step in range(6):  # by the second round, the others have momentum
+        before = {weight: weight.detach().clone() for weight in model.parameters()}
+        optimizer.zero_grad()
+        with EventStorage(step):
+            sum(model(batch).values()).backward()
+        optimizer.step()
+        changed = {weight for weight in before if not weight.equal(before[weight])}
+        own = {weight for weight in owners[step % 4].parameters() if weight.requires_grad}
+        # A batch norm that follows cancels a bias, which then has no gradient.
+        assert {weight for weight in own if weight.ndim > 1} <= changed <= own
+
+
+@pytest.mark.parametrize(("name", "device"), [(LITE, "cpu"), (LITE, "cuda"), (PAPER, "cuda")])
+def test_steps_in_mixed_precision_and_without_text(name, device, config, batch):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("no CUDA device")
+    model = build_model(config(name, *EACH_IN_TURN, "MODEL.DEVICE", device))
+    for step in range(4):
+        with EventStorage(step), torch.autocast(device):
+            loss = sum(model(batch[1:] * 2).values())
+        assert loss.dtype == torch.float32
+        assert loss.requires_grad
+        assert 0 < loss < np.inf
+
+
+def test_the_per_scale_weights_fall(config, batch):
+    model = build_model(config(LITE, "MODEL.CASCADE.PHASES", [[1, ["blocks"], 1]]))
+    losses = []
+    for step in (0, model.schedule.steps):
+        with EventStorage(step), torch.no_grad():
+            losses.append(model(batch))
+    assert losses[0]["loss_blocks"] == losses[1]["loss_blocks"]
+    assert losses[0]["loss_scales"] / losses[1]["loss_scales"] == pytest.approx(10)
+
+
+def test_the_papers_numbers(config):
+    model = build_model(config(PAPER))
+    blocks, lines = model.decoder.blocks, model.decoder.lines
+    assert (list(blocks.crop_side), lines.threshold) == ([100, 150], 0.85)
+    assert (lines.least_size, lines.least_coverage) == (0.1, 0.6)
+    instances = model.instance_networks.instances
+    assert sum(isinstance(own, torch.nn.Conv2d) for own in instances[0].modules()) == 13
+    for layer in (next(instances[0].parameters()), next(instances[1].parameters())):
+        assert layer.std().item() == pytest.approx(0.1, rel=0.1)
+    assert (model.decoder.stage_count, build_model(config(LITE)).decoder.stage_count) == (4, 3)
+
+
+@pytest.mark.parametrize("settings", [[PAPER], [LITE, "INPUT.FORMAT", "BGR"]])
+def test_exported_stages_agree_with_the_model_at_another_size(settings, config, tmp_path):
+    cfg = config(*settings, *EACH_IN_TURN, "MODEL.INIT_STD", 0.0)
+    model = build_model(cfg).eval()
+    cfg.MODEL.WEIGHTS = str(tmp_path / "model.pth")
+    torch.save(model.state_dict(), cfg.MODEL.WEIGHTS)
+    (tmp_path / "proposals.onnx").write_text("of an earlier export")
+    export_model(cfg, tmp_path)
+    assert not (tmp_path / "proposals.onnx").exists()
+    original, exported = backend_of(cfg, model), open_export(tmp_path, "cpu", 1)
+    assert (exported.settings, exported.decoder) == (original.settings, original.decoder)
+    rng = np.random.default_rng(0)
+    for stage in range(original.decoder.stage_count):
+        pixels = rng.integers(256, size=(1, 128, 64, 4 if stage == 2 else 3), dtype=np.uint8)
+        wanted = original.stages[stage](pixels)
+        assert exported.stages[stage](pixels) == pytest.approx(wanted, abs=1e-4)
+
+
+def test_a_pan_checkpoint_gives_its_trunk_for_training_alone(config):
+    weights = model_zoo.get_checkpoint_url("General/pan_rcnn_lite.yaml")
+    model = build_model(config(LITE))
+    StrictCheckpointer(model).load(weights)
+    stem = read_checkpoint(weights)["model"]["backbone.bottom_up.net.conv_stem.weight"]
+    assert model.block_fcn.branches[2][0].net.conv_stem.weight.equal(stem)
+    assert model.instance_networks.instances[0].net.conv_stem.weight[:, :3].equal(stem)
+    with pytest.raises(InputError, match="do not fit"):
+        load_trained(config(LITE, "MODEL.WEIGHTS", weights))
+    with pytest.raises(InputError, match="do not fit"):
+        StrictCheckpointer(build_model(config(LITE, "MODEL.TRUNK.NAME", "resnet10t"))).load(weights)
+
+
+def test_other_weights_do_not_pass_for_a_trunk(config, tmp_path):
+    torch.save({"stem.weight": torch.zeros(3)}, tmp_path / "other.pth")
+    with pytest.raises(InputError, match="do not fit"):
+        StrictCheckpointer(build_model(config(LITE))).load(str(tmp_path / "other.pth"))
+
+
+def test_a_diverged_loss_names_the_pictures(config, batch):
+    model = build_model(config(LITE))
+    model.block_fcn.joint[1].bias.data[:] = float("nan")
+    with EventStorage(), pytest.raises(FloatingPointError, match=r"0\.png.*4\.png"):
+        model(batch)

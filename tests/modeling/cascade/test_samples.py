@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from detectron2.modeling import build_model
+
+from text_det2.decoding.cascade.centre_lines import Line
+from text_det2.modeling.cascade.samples import Picture, is_english
+from text_det2.modeling.cascade.targets import Word
+
+
+@pytest.fixture
+def picture(word):
+    words = [Word(word(80, 40, 100, 24).quad, "café"), Word(word(80, 90, 100, 24).quad, "咖啡馆")]
+    image = np.zeros((256, 256, 3), np.uint8)
+    image[28:52, 30:130] = 255
+    return Picture(image, words, np.array([[150.0, 150, 250, 250]]), (0, 0, 0))
+
+
+@pytest.fixture
+def sampler(config):
+    cfg = config("General/cascade_lite.yaml", "MODEL.CASCADE.CROPS_PER_IMAGE", 100)
+    np.random.seed(0)
+    return build_model(cfg).sampler
+
+
+def test_some_lines_lie_on_background_and_have_an_empty_target(sampler, picture):
+    crops, targets = sampler.instances([picture], [])
+    assert crops.shape == (100, 48, 128, 4)
+    assert np.unique(crops[..., 3]).tolist() == [0, 255]
+    empty = np.array([not target.shares.any() for target in targets])
+    assert 3 < empty.sum() < 20
+    assert (crops[empty][..., 0][crops[empty][..., 3] > 0] == 0).mean() > 0.98
+
+
+@pytest.mark.parametrize(("centre", "on_word"), [((80, 40), True), ((60, 200), False)])
+def test_a_found_line_is_given_the_word_under_it(sampler, picture, word, centre, on_word):
+    found = [[Line(word(*centre, 80, 10).quad, 24.0, 1.0, 1.0, 0)]]
+    _, targets = sampler.instances([picture], found)
+    assert any(target.area for target in targets) == on_word
+
+
+def test_a_line_on_dont_care_teaches_nothing(picture, word):
+    assert picture.is_unlabelled(word(200, 200, 60, 10).quad)
+    assert not picture.is_unlabelled(word(60, 200, 60, 10).quad)
+
+
+def test_only_latin_words_are_english(sampler, picture):
+    patches, labels = sampler.english([picture])
+    assert ((patches[:, 16, 48, 0] == 255) == labels).all()
+    assert [is_english(text) for text in ("$4.50", "Straße", "Да", "A区")] == [1, 1, 0, 0]

@@ -1,0 +1,58 @@
+"""Which network trains at which step. It follows from the step alone, so a resumed run agrees."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from detectron2.config import CfgNode
+
+from ...errors import InputError
+
+TURNS = BLOCKS, LINES, INSTANCES, ENGLISH = "blocks", "lines", "instances", "english"
+
+
+class Phase(NamedTuple):
+    share: float  # of all steps
+    turns: Sequence[str]  # taken in a circle
+    trunk_rate: float  # multiplies the learning rate of the trunk that TL-CNN and IA-CNN share
+
+
+@dataclass(frozen=True)
+class Schedule:
+    phases: Sequence[Phase]
+    steps: int
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> "Schedule":
+        phases = cfg.MODEL.CASCADE.PHASES
+        if not phases or not all(map(_is_phase, phases)):
+            raise InputError(
+                f"MODEL.CASCADE.PHASES is {phases}, but must list phases such as "
+                f"[0.5, [lines, instances], 1.0]: a share, turns from {TURNS}, and a rate."
+            )
+        return cls([Phase(*phase) for phase in phases], cfg.SOLVER.MAX_ITER)
+
+    @property
+    def _ends(self) -> list[float]:
+        totals = list(accumulate(phase.share for phase in self.phases))
+        return [round(self.steps * total / totals[-1]) for total in totals]
+
+    def phase(self, step: int) -> Phase:
+        return self.phases[sum(step >= end for end in self._ends[:-1])]
+
+    def turn(self, step: int) -> str:
+        turns = self.phase(step).turns
+        return turns[step % len(turns)]
+
+    def progress(self, turn: str, step: int) -> float:
+        """From 0 at the start of the run to 1 at the end of the last phase with this turn."""
+        ends = [end for end, own in zip(self._ends, self.phases, strict=True) if turn in own.turns]
+        return min(1.0, step / max(1, *ends))
+
+
+def _is_phase(phase: Any) -> bool:
+    match phase:
+        case [int() | float() as share, [_, *_] as turns, int() | float()]:
+            return share > 0 and all(turn in TURNS for turn in turns)
+    return False
