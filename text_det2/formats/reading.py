@@ -30,7 +30,8 @@ from .faults import Fault, raise_or_log
 from .files import LabelFile, open_label_files, parse_json
 from .layouts import LAYOUTS
 from .pictures import attach_pictures
-from .records import FRAMES, MAX_COORDINATE, ImageLabels
+from .records import FRAMES, ImageLabels
+from .tidying import tidy_regions
 
 _FIRST_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+([^\r\n]{0,4096})")
 _JSON_START = re.compile(r'\{\s*+(?:"|\}|$)|\[\s*+(?:[\[\]{]|$)')
@@ -82,10 +83,10 @@ def read_with_faults(
         if value not in (None, *choices):
             raise InputError(f"{value!r} is not one of {', '.join(choices)}")
     faults: list[Fault] = []
-    with _without_collection(), np.errstate(all="ignore"):  # _tidy_regions reports overflows
+    with _without_collection(), np.errstate(all="ignore"):  # tidy_regions reports overflows
         records = _read_files(open_label_files(Path(path), faults), role, layout)
         records = _named_once(records, role, faults)
-        _tidy_regions(records, faults)
+        tidy_regions(records, faults)
     if split is not None:
         splits = sorted({record.split for record in records if record.split})
         if split not in splits:
@@ -204,27 +205,3 @@ def _named_once(
             cause = f"{key[0]!r} already has labels in {first.source}"
             faults.append(Fault("labelled twice", record.source, "", cause))
     return list(first_of.values())
-
-
-def _tidy_regions(records: list[ImageLabels], faults: list[Fault]) -> None:
-    """Drop repeated closing points, and turn regions with impossible numbers into faults."""
-    regions = [region for record in records for region in record.regions]
-    if not regions:
-        return
-    polygons = [region.polygon for region in regions]
-    points = np.concatenate(polygons)
-    lengths = np.fromiter(map(len, polygons), int)
-    starts = np.cumsum(lengths) - lengths
-    closed = (points[starts] == points[starts + lengths - 1]).all(axis=1) & (lengths > 3)
-    for index in np.flatnonzero(closed):
-        regions[index].polygon = polygons[index][:-1]
-
-    sound = np.logical_and.reduceat(np.abs(points.ravel()) <= MAX_COORDINATE, 2 * starts)
-    sound &= np.isfinite([region.score or 0.0 for region in regions])
-    if unsound := {regions[index] for index in np.flatnonzero(~sound)}:
-        cause = f"a number is missing or not finite, or a coordinate is past {MAX_COORDINATE:,}"
-        for record in records:
-            for region in record.regions:
-                if region in unsound:
-                    faults.append(Fault("unreadable label", record.source, region.place, cause))
-            record.regions = [region for region in record.regions if region not in unsound]

@@ -12,6 +12,10 @@ from ..geometry.polygons import outline, to_shapes
 from .faults import excerpt
 
 MAX_MASK_PIXELS = 400_000_000
+MAX_POINTS = 100_000  # of one outline; that of a mask has a few thousand
+# Repairing an outline costs a step for each crossing, and points in no order have very many.
+FEW_POINTS = 500
+_MOST_WINDING = 30  # an outline's length, in perimeters of its box
 
 
 def points(numbers: Any) -> np.ndarray:
@@ -68,12 +72,25 @@ def turned(corners: np.ndarray, radians: float, pivot: np.ndarray | None = None)
     return (corners - pivot) @ np.array([[cos, sin], [-sin, cos]]) + pivot
 
 
+def fault_of_long(polygon: np.ndarray) -> str | None:
+    """What is wrong with an outline of more than FEW_POINTS, if anything."""
+    if len(polygon) > MAX_POINTS:
+        return f"an outline of {len(polygon):,} points is past the limit of {MAX_POINTS:,}"
+    length = np.linalg.norm(np.diff(polygon, axis=0), axis=1).sum()
+    if length > _MOST_WINDING * 2 * np.ptp(polygon, axis=0).sum():
+        return f"these {len(polygon):,} points go back and forth; give them in an outline's order"
+    return None
+
+
 def joined(pieces: list[np.ndarray]) -> np.ndarray:
     """One outline for a region in pieces: their union, or their convex hull if they lie apart."""
     if len(pieces) == 1:
         return pieces[0]
     if not np.isfinite(every_point := np.concatenate(pieces)).all():
         return every_point
+    for piece in pieces:
+        if len(piece) > FEW_POINTS and (cause := fault_of_long(piece)):
+            raise ValueError(cause)
     union = shapely.union_all(to_shapes(pieces))
     whole = outline(union if isinstance(union, shapely.Polygon) else union.convex_hull)
     return every_point if whole is None else whole
