@@ -1,6 +1,11 @@
-"""What detection and the label readers both need to know of file names."""
+"""What detection and the label readers both need to know of files and their names."""
 
+import os
 import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from .errors import InputError
 
 # Also those that Pillow reads only with a plugin, so that such a picture is never passed over.
 PICTURE_SUFFIXES = frozenset(
@@ -12,3 +17,26 @@ PICTURE_SUFFIXES = frozenset(
 def natural_order(name: str) -> list[str]:
     """A sort key that puts img_2 before img_10."""
     return [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
+
+
+def is_hidden(name: str) -> bool:
+    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
+
+
+def walk(folder: Path, marker: str | None = None) -> Iterator[str]:
+    """The relative paths of the files below a folder, without hidden ones.
+
+    A subfolder that holds a file named `marker` is left out.
+    """
+
+    def fail(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}")
+
+    def is_entered(path: Path) -> bool:
+        leads_back = path.is_symlink() and any(map(path.samefile, path.absolute().parents))
+        return not (is_hidden(path.name) or leads_back or (marker and (path / marker).exists()))
+
+    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+        folders[:] = sorted(name for name in folders if is_entered(Path(parent, name)))
+        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        yield from (prefix + name for name in files if not is_hidden(name))

@@ -1,11 +1,9 @@
 """Finding the label files in a file, a folder or a zip, and turning their bytes into values."""
 
 import json
-import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +11,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from ..errors import InputError
-from ..file_names import natural_order
+from ..file_names import is_hidden, natural_order, walk
 from .faults import Catch, Fault
 from .names import without_common_folder
 
@@ -87,23 +85,6 @@ def parse_json(text: str) -> Any:
         raise ValueError(f"not valid JSON: {error}") from None
 
 
-def walk(folder: Path) -> Iterator[str]:
-    """The relative paths of the files below a folder, without hidden ones."""
-
-    def fail(error: OSError) -> None:
-        raise InputError(f"{error.filename}: {error.strerror}")
-
-    seen = set()
-    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
-        if (real := Path(parent).resolve()) in seen:  # a link back up
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not _is_hidden(name))
-        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
-        yield from (prefix + name for name in files if not _is_hidden(name))
-
-
 def label_paths(path: Path) -> list[Path]:
     """The files on disk that reading `path` opens."""
     return [path / name for name in walk(path) if _is_label(name)] if path.is_dir() else [path]
@@ -145,15 +126,11 @@ def _check_size(path: Path, size: int) -> None:
         raise InputError(f"{path}: {size:,} bytes of labels is past the limit of {MAX_BYTES:,}")
 
 
-def _is_hidden(name: str) -> bool:
-    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
-
-
 def _is_label(name: str) -> bool:
     parts = name.replace("\\", "/").split("/")
     file_name = parts[-1].lower()
     return (
         file_name.endswith(_LABEL_SUFFIXES)
         and not _COMPANIONS.fullmatch(file_name)
-        and not any(map(_is_hidden, parts))
+        and not any(map(is_hidden, parts))
     )

@@ -8,9 +8,8 @@ import numpy as np
 from PIL import ExifTags, Image, TiffImagePlugin
 
 from ..errors import InputError
-from ..file_names import natural_order
+from ..file_names import natural_order, walk
 from .faults import Fault
-from .files import walk
 from .names import NameIndex, stem_of
 from .records import ImageLabels
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..file_names import PICTURE_SUFFIXES, natural_order
+from ..file_names import PICTURE_SUFFIXES, natural_order, walk
 from .images import Page, count_pages
 
 # A folder that holds this file has `detect`'s own drawings or crops, which are never input.
@@ -18,19 +18,11 @@ class Input(NamedTuple):
 
 
 def _pictures_under(folder: Path) -> list[Path]:
-    found = []
-    for path in sorted(folder.iterdir(), key=lambda path: natural_order(path.name.casefold())):
-        if path.name.startswith(".") or path.name == "__MACOSX":
-            continue
-        if not path.is_dir():
-            found += [path] if path.suffix.lower() in PICTURE_SUFFIXES else []
-        elif not (path / OUTPUT_MARKER).exists() and not _leads_back(path):
-            found += _pictures_under(path)
-    return found
-
-
-def _leads_back(path: Path) -> bool:
-    return path.is_symlink() and any(path.samefile(parent) for parent in path.absolute().parents)
+    names = sorted(
+        walk(folder, OUTPUT_MARKER),
+        key=lambda name: [natural_order(part) for part in name.casefold().split("/")],
+    )
+    return [folder / name for name in names if Path(name).suffix.lower() in PICTURE_SUFFIXES]
 
 
 def list_inputs(paths: Iterable[Path]) -> tuple[list[Input], list[InputError]]:
