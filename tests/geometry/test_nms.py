@@ -17,7 +17,7 @@ def test_skewed_nms_agrees_with_brute_force(seed, word):
         if all((own & shapes[k]).area / (own | shapes[k]).area <= threshold for k in kept):
             kept.append(index)
     assert len(kept) < 80
-    assert set(skewed_nms(quads, scores, threshold)) == set(kept)
+    assert skewed_nms(quads, scores, threshold).tolist() == kept
 
 
 def test_close_slanted_lines_both_survive(word):

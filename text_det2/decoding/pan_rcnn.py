@@ -64,7 +64,6 @@ class QuadDecoder:
     ) -> tuple[np.ndarray, np.ndarray]:
         usable = (scores >= threshold) & np.isfinite(quads).all(axis=(1, 2))
         quads, scores = make_convex(quads[usable]), scores[usable]
-        survivor = skewed_nms(quads, scores, self.nms_threshold)
-        kept = np.flatnonzero((survivor == np.arange(len(quads))) & (signed_area(quads) >= 1))
-        kept = kept[np.argsort(-scores[kept], kind="stable")]
+        kept = skewed_nms(quads, scores, self.nms_threshold)
+        kept = kept[signed_area(quads[kept]) >= 1]
         return quads[kept], scores[kept]

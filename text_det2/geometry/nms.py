@@ -19,10 +19,7 @@ def quad_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def skewed_nms(quads: np.ndarray, scores: np.ndarray, threshold: float) -> np.ndarray:
-    """For each convex quad, the index of the survivor that absorbs it: its own if it survives.
-
-    A quad is absorbed by the best-scoring survivor whose IoU with it is above `threshold`.
-    """
+    """By falling score, the indices of the convex quads that no better survivor overlaps."""
     order = np.argsort(-scores, kind="stable")
     quads, bounds = quads[order], bounding_box(quads[order])
     boxes, areas = shapely.box(*bounds.T), np.abs(signed_area(quads))
@@ -34,8 +31,7 @@ def skewed_nms(quads: np.ndarray, scores: np.ndarray, threshold: float) -> np.nd
     better, worse = (side[possible & (better < worse)] for side in (better, worse))
     close = quad_iou(quads[better], quads[worse]) > threshold
 
-    survivor = list(range(len(quads)))
+    survives = [True] * len(quads)
     for first, second in zip(better[close].tolist(), worse[close].tolist(), strict=True):
-        if survivor[first] == first and survivor[second] == second:
-            survivor[second] = first
-    return order[survivor][np.argsort(order)]
+        survives[second] &= not survives[first]
+    return order[np.array(survives, dtype=bool)]
