@@ -1,4 +1,4 @@
-"""F on real documents, level and turned by 30°. Needs Poppler's pdftoppm and pdftotext.
+"""F on real documents, level and turned. Needs Poppler's pdftoppm and pdftotext.
 
 python benchmarks/pages.py FILE.pdf:PAGE... [--dpi 200] [--model M] [--keep FOLDER]
 
@@ -60,7 +60,7 @@ def main() -> None:
     arguments = parser.parse_args()
     detector = TextDetector(arguments.model)
     rendered = [render(page, arguments.dpi) for page in arguments.pages]
-    for degrees in (0, 30):
+    for degrees in (0, 30, 45):
         images, labels = zip(*(turned(*page, degrees) for page in rendered), strict=True)
         truth, found = [], []
         for number, result in enumerate(detector.map(images)):

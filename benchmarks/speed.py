@@ -1,6 +1,7 @@
 """Time and peak memory beside RapidOCR's default detector, from file to polygons.
 
-python benchmarks/speed.py DATASETS --peer PEER_PYTHON [--keep FOLDER] [--only CASE...]
+python benchmarks/speed.py DATASETS --peer PEER_PYTHON [--model M]
+    [--keep FOLDER] [--only CASE...]
 
 Run it with the Python of a plain `pip install .`, on an idle machine. peer.py says what
 PEER_PYTHON is. The two sides take turns, and a case that is repeated gives its median.
@@ -17,7 +18,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).parent
-OURS = [sys.executable, "-m", "text_det2", "detect"]
 
 # Prints the mean time of a call, over pictures that are each given once.
 WARM = """
@@ -31,7 +31,6 @@ for path in rest:
     detect(path)
 print((time.perf_counter() - start) / len(rest))
 """
-OURS_WARM = WARM.format(setup="from text_det2 import TextDetector; detect = TextDetector()")
 PEER_WARM = WARM.format(
     setup=f"sys.path.append({str(HERE)!r}); from peer import open_peer; detect = open_peer()"
 )
@@ -68,7 +67,11 @@ def main() -> None:
     parser.add_argument("--peer", required=True)
     parser.add_argument("--keep", type=Path, help="leave the pictures and detections here")
     parser.add_argument("--only", nargs="+", metavar="CASE")
+    parser.add_argument("--model", default="pan")
     arguments = parser.parse_args()
+    setup = f"from text_det2 import TextDetector; detect = TextDetector({arguments.model!r})"
+    ours_warm = [sys.executable, "-c", WARM.format(setup=setup)]
+    ours_cold = [sys.executable, "-m", "text_det2", "detect", "--model", arguments.model]
     scratch = tempfile.TemporaryDirectory()
     folder = arguments.keep or Path(scratch.name)
     street = arguments.datasets / "icdar2015/ch4_test_images"
@@ -88,7 +91,7 @@ def main() -> None:
     }
     for case, (path, repeats, warm) in beside_peer.items():
         if case in (arguments.only or beside_peer):
-            own = [sys.executable, "-c", OURS_WARM] if warm else OURS
+            own = ours_warm if warm else ours_cold
             other = [arguments.peer, *(["-c", PEER_WARM] if warm else [HERE / "peer.py"])]
             outputs = [folder / f"{case}_{side}.jsonl" for side in ("ours", "peer")]
             ours, peer = medians([[*own, path], [*other, path]], outputs, repeats, warm)
@@ -101,7 +104,7 @@ def main() -> None:
     for case in ("pixels", "words", "files"):
         if case in (arguments.only or [case]):
             warm = case != "files"
-            own = [sys.executable, "-c", OURS_WARM] if warm else OURS
+            own = ours_warm if warm else ours_cold
             commands = [[*own, folder / f"{case}_{factor}"] for factor in (1, 10)]
             small, large = medians(commands, [folder / "growth.jsonl"] * 2, 3, warm)
             print(

@@ -17,6 +17,8 @@ from text_det2.engine.backend import WholePictureModel
 from text_det2.engine.configuration import load_config
 from text_det2.memory import keep_freed_memory
 
+_STRIDE = 7919  # a prime: the steps then fall on all of a cascade's phases and turns
+
 
 def seconds_each(job, count: int) -> float:
     """Both jobs end by copying to the host, so a GPU has finished when they return."""
@@ -35,10 +37,15 @@ def main() -> None:
     arguments = parser.parse_args()
     keep_freed_memory()
     cfg = load_config(model_zoo.get_config_file(arguments.config), arguments.overrides)
-    with tempfile.TemporaryDirectory() as cfg.OUTPUT_DIR, EventStorage():
+    with tempfile.TemporaryDirectory() as cfg.OUTPUT_DIR, EventStorage() as storage:
         trainer = TextTrainer(cfg)
         trainer.resume_or_load(resume=False)
-        step = seconds_each(lambda _: trainer.run_step(), arguments.steps)
+
+        def train(number: int) -> None:
+            storage.iter = number * _STRIDE % cfg.SOLVER.MAX_ITER
+            trainer.run_step()
+
+        step = seconds_each(train, arguments.steps)
     print(f"{cfg.MODEL.DEVICE} training: {trainer.cfg.SOLVER.IMS_PER_BATCH / step:.1f} a second")
 
     model = WholePictureModel(cfg, trainer.model.eval(), cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST)

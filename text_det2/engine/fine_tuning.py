@@ -98,8 +98,10 @@ def _seconds_per_step(cfg: CfgNode) -> float:
     trial = TextTrainer(cfg)
     trial.resume_or_load(resume=False)
     ends = []
-    with EventStorage():
+    # From the middle of the run, where a cascade takes its usual turns.
+    with EventStorage(cfg.SOLVER.MAX_ITER // 2) as storage:
         for _ in range(_TIMED_STEPS + 1):  # the first step is slow, and is left out
             trial.run_step()
+            storage.step()
             ends.append(time.perf_counter())
     return (ends[-1] - ends[0]) / _TIMED_STEPS

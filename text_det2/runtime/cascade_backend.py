@@ -26,8 +26,9 @@ class CascadeBackend:
 
     def draw_maps(self, picture: np.ndarray, size: int | None) -> np.ndarray:
         """The picture at the scale that is searched first, with its block map and centre lines."""
-        scale = first_scale(self.settings, *picture.shape[1::-1], size)
-        image = resize(picture, *sizing.scaled_size(*picture.shape[1::-1], scale))
+        height, width = picture.shape[:2]
+        scale = first_scale(self.settings, width, height, size)
+        image = resize(picture, *sizing.scaled_size(width, height, scale))
         blocks, lines = np.zeros(image.shape[:2], np.uint8), []
         for tile in sizing.tiles(*image.shape[1::-1]):
             part = padded_tile(image, tile, self.settings)

@@ -61,11 +61,11 @@ def frieze(rng: Rng, width: int, height: int) -> np.ndarray:
     """One blot over and over, as on a cornice or a balustrade. Letters seldom repeat so."""
     corners = rng.random((pick(rng, (3, 3, 4, 5, 7)), 2))
     corners = (corners - corners.min(axis=0)) / np.ptp(corners, axis=0) * 31
-    motif = np.zeros((32, 32), np.uint8)
+    motif: np.ndarray = np.zeros((32, 32), np.uint8)
     cv2.fillPoly(motif, [corners.astype(np.int32)], (255,), cv2.LINE_AA)
     if rng.random() < 0.5:
         motif = cv2.medianBlur(np.maximum(motif, motif[:, ::-1]), 7)
-    motif = np.pad(motif, ((0, 0), (0, rng.integers(16))))
+    motif = np.pad(motif, ((0, 0), (0, int(rng.integers(16)))))
     count = max(4, round(width / height * log_uniform(rng, 0.7, 2)))
     return cv2.resize(np.tile(motif, count), (width, height), interpolation=cv2.INTER_AREA)
 

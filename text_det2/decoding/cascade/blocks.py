@@ -96,7 +96,8 @@ class BlockFinder:
         long, short = frame_sides(rectangle)
         if not self.text_height:
             sides = frame_sides(crop) + 2 * self.margin * short
-            scale = np.clip(sides.max(), *self.crop_side) / sides.max()
+            least, most = self.crop_side
+            scale = np.clip(sides.max(), least, most) / sides.max()
             return rectangle, with_sides(crop, sides), scale
         # Upright crops of many slanted lines would each hold most of the page.
         is_line = 1.6 * short < long and short < 3 * text_height

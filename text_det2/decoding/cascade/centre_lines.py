@@ -44,7 +44,7 @@ class LineFinder:
         if count == 1:
             return []
         rows, columns = np.nonzero(mask)
-        owners = labels[rows, columns]
+        owners = labels[rows, columns].astype(int)
         points = window.in_picture((np.column_stack([columns, rows]) + 0.5) * _CELL)
         x, y = (points // STRIDE).clip(0, np.subtract(block_map.shape[::-1], 1)).astype(int).T
         sizes = np.maximum(np.bincount(owners), 1)

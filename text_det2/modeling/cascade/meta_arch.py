@@ -166,14 +166,17 @@ class TextCascade(nn.Module):
 
     def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
         if self.training:
-            return finite_losses(self._losses, batched_inputs)
+            found = finite_losses(self._losses, batched_inputs)
+            if len(found) == 1:  # Detectron2 would log it only as the total
+                get_event_storage().put_scalars(**{k: v.item() for k, v in found.items()})
+            return found
         outputs = []
         for record in batched_inputs:
             (image,) = self._padded_images([record])
             words = self.decoder(image, self.stages, self.threshold)
             seen = tuple(record["image"].shape[1:])
-            found = in_original_picture(words, seen, record, self.device, self.full_masks)
-            outputs.append({"instances": found})
+            moved = in_original_picture(words, seen, record, self.device, self.full_masks)
+            outputs.append({"instances": moved})
         return outputs
 
     def _padded_images(self, records: list[dict[str, Any]]) -> list[np.ndarray]:

@@ -107,7 +107,8 @@ class Sampler:
             [line for line in lines if not picture.is_unlabelled(line.polygon)]
             for picture, lines in zip(pictures, found, strict=False)
         ]
-        items += [list(filter(self.painter.has_line, p.words)) for p in pictures[len(found) :]]
+        for picture in pictures[len(found) :]:
+            items.append([word for word in picture.words if self.painter.has_line(word)])
         crops, targets = [], []
         for picture, item in self._chosen(pictures, items, self.painter.negative_lines):
             if isinstance(item, Line):

@@ -125,7 +125,7 @@ class Painter:
         points, height = self.spine(word), word.line.thickness
         if rng.random() < self.broken_lines:
             share = rng.uniform(0.3, 0.8)
-            start = rng.choice([0, 1 - share])
+            start = float(rng.choice([0, 1 - share]))
             points = resample(points, len(points), (start, start + share))
         shifts = []
         for end, inner in ((0, 1), (-1, -2)):
@@ -133,8 +133,9 @@ class Painter:
             along /= np.linalg.norm(along) + 1e-9
             lengthwise, across = height * rng.uniform(-1, 1, 2) * self.end_noise
             shifts.append(lengthwise * along + across * along[::-1] * (-1, 1))
-        points = points + np.linspace(*shifts, len(points))
-        return line_outline(points, height * rng.uniform(*self.width_noise))
+        points = points + np.linspace(shifts[0], shifts[1], len(points))
+        thinnest, widest = self.width_noise
+        return line_outline(points, height * rng.uniform(thinnest, widest))
 
 
 def line_outline(points: np.ndarray, width: float) -> np.ndarray:
