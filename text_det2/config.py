@@ -134,6 +134,7 @@ def _add_cascade_keys(model: CfgNode) -> None:
 
     blocks = cascade.BLOCKS = CfgNode()
     blocks.THRESHOLD = 0.5
+    blocks.BRIDGE = 0
     blocks.MARGIN = 0.2
     blocks.CROP_SIDE = [100, 150]
     blocks.TEXT_HEIGHT = 0.0

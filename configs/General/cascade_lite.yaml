@@ -27,6 +27,7 @@ MODEL:
     SCORE_WEIGHTS: [0.4, 0.25, 0.35]
     BLOCKS:
       THRESHOLD: 0.4
+      BRIDGE: 2
       MARGIN: 0.6
       TEXT_HEIGHT: 24.0
     LINES:

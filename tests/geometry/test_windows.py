@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from text_det2.geometry.frames import frame_sides, from_frame, quad_frames, with_sides
+from text_det2.geometry.frames import (
+    enclosing_frame,
+    frame_sides,
+    from_frame,
+    quad_frames,
+    with_sides,
+)
 from text_det2.geometry.windows import Cutter, Window, in_batches
 
 
@@ -24,6 +30,12 @@ def test_a_strong_reduction_averages():
     stripes[:, ::4] = 240
     reduced = Cutter(stripes, (0, 0, 0))(Window(Window.whole(256, 256).frame, (32, 32)))
     assert np.unique(reduced).tolist() == [60]
+
+
+@pytest.mark.parametrize("angle", [-89, -40, 0, 10, 45, 88, 170])
+def test_both_ways_to_a_rectangles_frame_agree(word, angle):
+    quad = word(50, 70, 40, 10, angle).quad
+    assert enclosing_frame(quad) == pytest.approx(quad_frames(quad[None], 0.0)[0], abs=0.01)
 
 
 def test_new_sides_keep_the_middle(word):

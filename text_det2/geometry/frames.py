@@ -1,5 +1,8 @@
 """Frames: (..., 2, 3) affine maps from the unit square to a rectangle in the picture."""
 
+import math
+
+import cv2
 import numpy as np
 
 from .quads import axes
@@ -28,6 +31,18 @@ def quad_frames(quads: np.ndarray, margin: float) -> np.ndarray:
     low, high = turned.min(axis=1), turned.max(axis=1)
     spare = margin * (high - low).min(axis=1, keepdims=True) + 1e-3  # never a singular frame
     return turn @ box_frames(np.concatenate([low - spare, high + spare], axis=1))
+
+
+def enclosing_frame(points: np.ndarray) -> np.ndarray:
+    """The frame of least area around (K, 2) points, its long axis first and pointing right."""
+    (x, y), (long, short), degrees = cv2.minAreaRect(points.astype(np.float32))
+    if long < short:
+        long, short, degrees = short, long, degrees + 90
+    angle = math.radians((degrees + 90) % 180 - 90)
+    cos, sin = math.cos(angle), math.sin(angle)
+    long, short = long + 1e-3, short + 1e-3  # never a singular frame
+    linear = np.array([[long * cos, -short * sin], [long * sin, short * cos]])
+    return np.column_stack([linear, (x, y) - linear.sum(axis=1) / 2])
 
 
 def from_frame(points: np.ndarray, frame: np.ndarray) -> np.ndarray:

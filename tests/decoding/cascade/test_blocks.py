@@ -31,3 +31,8 @@ def test_a_title_and_the_small_print_that_it_touches_each_get_their_scale(word):
 def test_a_slanted_line_is_cropped_along_itself(word):
     (block,) = BlockFinder(text_height=24)(maps_of((word(600, 600, 1000, 24, 45).quad, 24)))
     assert block.window.shape == (64, 1024)
+
+
+def test_close_words_share_a_crop(word):
+    maps = maps_of(*((word(x, 600, 80, 24).quad, 24) for x in (300, 388, 600)))
+    assert [len(BlockFinder(bridge=n, text_height=24)(maps)) for n in (0, 2)] == [3, 2]

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ...geometry.frames import box_frames, frame_sides, quad_frames, with_sides
+from ...geometry.frames import box_frames, enclosing_frame, frame_sides, with_sides
 from ...geometry.polygons import bounding_box
-from ...geometry.quads import enclosing_rectangle
 from ...geometry.windows import Window
 from .maps import LOG_HEIGHT, PROBABILITY, STRIDE, from_log_height
 
@@ -50,6 +49,7 @@ class BlockFinder:
     """See the keys of `MODEL.CASCADE.BLOCKS` for the fields."""
 
     threshold: float = 0.5
+    bridge: int = 0
     margin: float = 0.2
     crop_side: Sequence[int] = (100, 150)
     text_height: float = 0.0
@@ -58,7 +58,8 @@ class BlockFinder:
         """The blocks of (C, H, W) maps."""
         blocks = []
         for reach, core in self._bands(maps):
-            _, labels, stats, _ = cv2.connectedComponentsWithStats(reach.view(np.uint8))
+            _, labels, stats, _ = cv2.connectedComponentsWithStats(self._joined(reach))
+            labels *= reach
             owners = labels * core
             for label, (left, top, width, height, _) in enumerate(stats[1:].tolist(), 1):
                 part = np.s_[top : top + height, left : left + width]
@@ -72,13 +73,18 @@ class BlockFinder:
                     blocks.append(Block(*placed, owners, label))
         return blocks
 
+    def _joined(self, cells: np.ndarray) -> np.ndarray:
+        """On a page, one crop of a paragraph is much smaller than a crop of each word in it."""
+        side = 1 + self.bridge
+        return cv2.dilate(cells.view(np.uint8), np.ones((side, side), np.uint8))
+
     def _bands(self, maps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each size of text within blocks, the cells to crop and those of just that size."""
         is_text = maps[PROBABILITY] > self.threshold
         if not self.text_height:
             yield is_text, is_text
             return
-        labels = cv2.connectedComponents(is_text.view(np.uint8))[1][is_text]
+        labels = cv2.connectedComponents(self._joined(is_text))[1][is_text]
         heights = maps[LOG_HEIGHT][is_text].clip(-3, 5)
         means = np.bincount(labels, heights) / np.maximum(np.bincount(labels), 1)
         offsets = np.full(is_text.shape, np.inf, np.float32)
@@ -91,7 +97,7 @@ class BlockFinder:
         self, corners: np.ndarray, text_height: float
     ) -> tuple[np.ndarray, np.ndarray, float]:
         """The rectangle, the crop and the scale of the block around (K, 2) points."""
-        rectangle = quad_frames(enclosing_rectangle(corners)[None], 0.0)[0]
+        rectangle = enclosing_frame(corners)
         crop = box_frames(bounding_box(corners)[None])[0]
         long, short = frame_sides(rectangle)
         if not self.text_height:

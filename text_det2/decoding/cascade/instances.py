@@ -7,9 +7,8 @@ import cv2
 import numpy as np
 import shapely
 
-from ...geometry.frames import box_frames, frame_sides, quad_frames, with_sides
+from ...geometry.frames import box_frames, enclosing_frame, frame_sides, with_sides
 from ...geometry.polygons import bounding_box, to_shapes
-from ...geometry.quads import enclosing_rectangle
 from ...geometry.windows import FRACTION_BITS, Window, fixed_point
 from ..instance import TextInstance
 from ..rivals import NESTED, Sighting, connected_groups, keep_best, united
@@ -29,7 +28,7 @@ class InstanceFinder:
 
     def window(self, polygon: np.ndarray, text_height: float) -> Window:
         """The crop, of `crop_size`, around the line that `polygon` surrounds."""
-        frame = quad_frames(enclosing_rectangle(polygon)[None], 0.0)[0]
+        frame = enclosing_frame(polygon)
         long, short = frame_sides(frame)
         if long < _ELONGATED * short:
             frame = box_frames(bounding_box(polygon)[None] + np.array([0, 0, 1e-3, 1e-3]))[0]
