@@ -34,7 +34,7 @@ MODEL:
   ROI_HEADS:
     BATCH_SIZE_PER_IMAGE: 24
     POSITIVE_FRACTION: 0.5
-    SCORE_THRESH_TEST: 0.55  # chosen on the two validation sets
+    SCORE_THRESH_TEST: 0.6  # chosen on the two validation sets
   QUAD_HEAD:
     RES5: ""
     CONV_DIM: 48

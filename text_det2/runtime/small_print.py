@@ -13,7 +13,7 @@ LEAST_SCORE = 0.25  # doubtful words count too: small print is seldom found sure
 # In pixels of the first look.
 _CELL = 192
 _MARGIN = 48
-_THIN = 11.5  # a cell has small print if the median of its words is thinner
+_THIN = 11.0  # a cell has small print if the median of its words is thinner
 _COMFORTABLE = 14.0
 _CELL_WORDS = 3
 _ZOOM_RANGE = (1.4, 3.0)
