@@ -1,10 +1,10 @@
 """Time and peak memory beside RapidOCR's default detector, from file to polygons.
 
-python benchmarks/speed.py DATASETS --peer PEER_PYTHON [--model M]
+python benchmarks/speed.py DATASETS --peer PEER_PYTHON [--models M...]
     [--keep FOLDER] [--only CASE...]
 
 Run it with the Python of a plain `pip install .`, on an idle machine. peer.py says what
-PEER_PYTHON is. The two sides take turns, and a case that is repeated gives its median.
+PEER_PYTHON is. The sides take turns, and a case that is repeated gives its median.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +40,12 @@ PEER_WARM = WARM.format(
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+
+
+def ours(model: str, warm: bool) -> list:
+    setup = f"from text_det2 import TextDetector; detect = TextDetector({model!r})"
+    cold = ["-m", "text_det2", "detect", "--model", model]
+    return [sys.executable, *(["-c", WARM.format(setup=setup)] if warm else cold)]
 
 
 def measure(command: list, output: Path, times_itself: bool = False) -> Cost:
@@ -67,11 +74,8 @@ def main() -> None:
     parser.add_argument("--peer", required=True)
     parser.add_argument("--keep", type=Path, help="leave the pictures and detections here")
     parser.add_argument("--only", nargs="+", metavar="CASE")
-    parser.add_argument("--model", default="pan")
+    parser.add_argument("--models", nargs="+", default=["pan", "cascade"])
     arguments = parser.parse_args()
-    setup = f"from text_det2 import TextDetector; detect = TextDetector({arguments.model!r})"
-    ours_warm = [sys.executable, "-c", WARM.format(setup=setup)]
-    ours_cold = [sys.executable, "-m", "text_det2", "detect", "--model", arguments.model]
     scratch = tempfile.TemporaryDirectory()
     folder = arguments.keep or Path(scratch.name)
     street = arguments.datasets / "icdar2015/ch4_test_images"
@@ -91,25 +95,27 @@ def main() -> None:
     }
     for case, (path, repeats, warm) in beside_peer.items():
         if case in (arguments.only or beside_peer):
-            own = ours_warm if warm else ours_cold
             other = [arguments.peer, *(["-c", PEER_WARM] if warm else [HERE / "peer.py"])]
-            outputs = [folder / f"{case}_{side}.jsonl" for side in ("ours", "peer")]
-            ours, peer = medians([[*own, path], [*other, path]], outputs, repeats, warm)
-            print(
-                f"{case}: {ours.seconds:.3f} s against {peer.seconds:.3f} s, "
-                f"{peer.seconds / ours.seconds:.2f} times the speed; "
-                f"{ours.megabytes:.0f} MB against {peer.megabytes:.0f} MB",
-                flush=True,
-            )
-    for case in ("pixels", "words", "files"):
+            commands = [*([*ours(model, warm), path] for model in arguments.models), [*other, path]]
+            sides = [*(Path(model).name for model in arguments.models), "peer"]
+            outputs = [folder / f"{case}_{side}.jsonl" for side in sides]
+            *costs, peer = medians(commands, outputs, repeats, warm)
+            for model, own in zip(arguments.models, costs, strict=True):
+                print(
+                    f"{model}, {case}: {own.seconds:.3f} s against {peer.seconds:.3f} s, "
+                    f"{peer.seconds / own.seconds:.2f} times the speed; "
+                    f"{own.megabytes:.0f} MB against {peer.megabytes:.0f} MB",
+                    flush=True,
+                )
+    for model, case in product(arguments.models, ("pixels", "words", "files")):
         if case in (arguments.only or [case]):
             warm = case != "files"
-            own = ours_warm if warm else ours_cold
-            commands = [[*own, folder / f"{case}_{factor}"] for factor in (1, 10)]
+            commands = [[*ours(model, warm), folder / f"{case}_{factor}"] for factor in (1, 10)]
             small, large = medians(commands, [folder / "growth.jsonl"] * 2, 3, warm)
             print(
-                f"ten times the {case}: {large.seconds / small.seconds:.1f} times the time; "
-                f"{small.megabytes:.0f} MB to {large.megabytes:.0f} MB"
+                f"{model}, ten times the {case}: {large.seconds / small.seconds:.1f} times the "
+                f"time; {small.megabytes:.0f} MB to {large.megabytes:.0f} MB",
+                flush=True,
             )
 
 

@@ -9,7 +9,7 @@ MODEL:
     NAME: mobilenetv4_conv_small.e2400_r224_in1k
     FROZEN_NORM: False
   ROI_HEADS:
-    SCORE_THRESH_TEST: 0.65  # chosen on the two validation sets
+    SCORE_THRESH_TEST: 0.75  # chosen on the two validation sets
   CASCADE:
     BLOCK_WIDTHS: [48, 32, 16]
     LINE_WIDTHS: [96, 48, 32]
@@ -73,9 +73,9 @@ SOLVER:
   LR_SCHEDULER_NAME: WarmupCosineLR
   WARMUP_ITERS: 100
   WARMUP_FACTOR: 0.05
-  MAX_ITER: 6000
+  MAX_ITER: 3300
   CHECKPOINT_PERIOD: 250
 TEST:
   SIZING: pyramid
-  EVAL_PERIOD: 3000
+  EVAL_PERIOD: 1650
 OUTPUT_DIR: output/cascade_lite

@@ -1,6 +1,7 @@
 import json
 from functools import partial
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -48,6 +49,7 @@ def test_detections_can_be_scored_as_they_are(command, own_data, tmp_path):
         (["absent.jpg"], 1, "absent.jpg: No such file"),
         (["a.jpg", "--model", "absent"], 1, "absent is no folder"),
         (["a.jpg", "--device", "tpu"], 1, "cpu, cuda or cuda:N"),
+        (["a.jpg", "--maps"], 2, "needs --draw"),
         (["a.jpg", "--draw"], 2, "need --output"),
     ],
 )
@@ -63,6 +65,15 @@ def test_the_limit_on_pixels_is_applied_before_decoding(command, tmp_path, side,
     errors = command("detect", tmp_path / "header_only.pbm", status=1).stderr
     assert message in errors
     assert "Warning" not in errors
+
+
+def test_a_cascade_draws_its_blocks_and_centre_lines(command, own_data, tmp_path):
+    options = [own_data[1] / "0.png", "--output", tmp_path, "--draw", "--maps"]
+    assert "needs a cascade" in command("detect", *options, status=2).stderr
+    command("detect", *options, "--model", "cascade")
+    red, _, blue = np.asarray(Image.open(tmp_path / "maps/0.jpg")).astype(int).transpose(2, 0, 1)
+    lines, blocks = (red > blue + 150).mean(), (blue > red + 80).mean()
+    assert 0.02 < lines < blocks < 0.4
 
 
 def test_a_users_own_folder_of_drawings_is_left_alone(command, own_data, tmp_path):

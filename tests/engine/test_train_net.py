@@ -10,12 +10,18 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from text_det2 import TextDetector, model_zoo
 from text_det2.engine.checkpoints import read_checkpoint
+from text_det2.runtime.shipped import MODELS
 
-LITE = "General/pan_rcnn_lite.yaml"
+LITE, CASCADE = "General/pan_rcnn_lite.yaml", "General/cascade_lite.yaml"
 SHORT = [
     *("MODEL.WEIGHTS", model_zoo.get_checkpoint_url(LITE), "MODEL.DEVICE", "cpu", "SEED", "1"),
     *("SOLVER.IMS_PER_BATCH", "2", "SOLVER.BASE_LR", "0.0001", "SOLVER.MAX_ITER", "2"),
 ]
+both = pytest.mark.parametrize("name", [LITE, CASCADE])
+
+
+def short(name):
+    return [*SHORT, "MODEL.WEIGHTS", model_zoo.get_checkpoint_url(name)]
 
 
 @pytest.fixture
@@ -55,7 +61,8 @@ def test_from_a_coco_file_to_a_resumed_run_to_detections(python, train_net, own_
         assert float(ap50) > 80
 
 
-def test_two_processes_train_and_evaluate_as_one(python, train_net, own_data, tmp_path):
+@both
+def test_two_processes_train_and_evaluate_as_one(name, python, own_data, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     loopback = socket.if_indextoname(1)
@@ -63,12 +70,13 @@ def test_two_processes_train_and_evaluate_as_one(python, train_net, own_data, tm
     python(
         *("-m", "torch.distributed.run", "--nproc-per-node", 2),
         *("--master-addr", "127.0.0.1", "--master-port", port),
-        *("train_net.py", "--config-file", f"configs/{LITE}"),
-        *("--train", *own_data, "--val", *own_data, *SHORT, "SOLVER.MAX_ITER", 5),
+        *("train_net.py", "--config-file", f"configs/{name}"),
+        *("--train", *own_data, "--val", *own_data, *short(name), "SOLVER.MAX_ITER", 8),
         *("OUTPUT_DIR", tmp_path),
         env=os.environ | {"GLOO_SOCKET_IFNAME": loopback},
     )
-    train_net("--eval-only", "--val", *own_data, "OUTPUT_DIR", tmp_path)
+    evaluation = ["--eval-only", "--val", *own_data, "OUTPUT_DIR", tmp_path]
+    python("train_net.py", "--config-file", f"configs/{name}", *evaluation)
     assert scores(tmp_path / "evaluation")["best_hmean"] == scores(tmp_path)["best_hmean"] > 50
 
 
@@ -105,22 +113,26 @@ def test_mistakes_end_with_a_message(train_net, own_data, tmp_path):
     assert done.stderr.startswith("error: absent.json")
 
 
-def test_the_stock_trainer_runs_the_model(own_data, tmp_path):
-    register_coco_instances("stock_coco", {}, *map(str, own_data))
-    cfg = model_zoo.get_config(LITE)
-    cfg.merge_from_list([*SHORT, "OUTPUT_DIR", str(tmp_path), "INPUT.MIN_SIZE_TRAIN", (128,)])
-    cfg.DATASETS.TRAIN, cfg.DATASETS.TEST = ("stock_coco",), ()
+@pytest.mark.parametrize(("name", "loss"), [(LITE, "loss_mask"), (CASCADE, "loss_instances")])
+def test_the_stock_trainer_runs_the_model(name, loss, own_data, tmp_path):
+    register_coco_instances(f"stock_{loss}", {}, *map(str, own_data))
+    cfg = model_zoo.get_config(name)
+    cfg.merge_from_list([*short(name), "OUTPUT_DIR", str(tmp_path), "INPUT.MIN_SIZE_TRAIN", (128,)])
+    cfg.DATASETS.TRAIN, cfg.DATASETS.TEST, cfg.SOLVER.MAX_ITER = (f"stock_{loss}",), (), 3
     trainer = DefaultTrainer(cfg)
     trainer.resume_or_load(resume=False)
     trainer.train()
-    assert 0 < trainer.storage.history("loss_mask").avg(2) < 1.5
+    assert 0 < trainer.storage.history(loss).avg(3) < 1.5
 
 
-def test_fine_tuning_in_one_command(python, own_data, tmp_path):
-    done = python("-m", "text_det2", "train", *own_data, "--output", tmp_path, "--minutes", 0.02)
+@pytest.mark.parametrize("model", MODELS)
+def test_fine_tuning_in_one_command(model, python, own_data, tmp_path):
+    options = ["--from", model, "--output", tmp_path, "--minutes", 0.02]
+    done = python("-m", "text_det2", "train", *own_data, *options)
     assert "F on 1 held-out pictures: 100.0 before" in done.stdout
     # Nothing beats 100, so the starting weights are the ones kept.
-    kept, start = read_checkpoint(tmp_path / "model_best.pth"), read_checkpoint(SHORT[1])
+    kept = read_checkpoint(tmp_path / "model_best.pth")
+    start = read_checkpoint(model_zoo.get_checkpoint_url(MODELS[model].config))
     assert all(kept["model"][name].equal(weight) for name, weight in start["model"].items())
     assert len(TextDetector(tmp_path / "export")(own_data[1] / "0.png").instances) == 2
 
@@ -140,3 +152,19 @@ def test_the_resnet_50_config_overfits_a_few_pictures(python, own_data, tmp_path
     )
     # At the threshold that the run stores, and that `detect --model` would use.
     assert read_checkpoint(tmp_path / "model_best.pth")["validation"]["hmean"] >= 90
+
+
+@pytest.mark.slow
+def test_the_vgg_16_config_overfits_a_few_pictures(python, own_data, tmp_path):
+    python(
+        *("train_net.py", "--config-file", "configs/ICDAR2013/cascade_VGG_16.yaml"),
+        *("--train", *own_data, "--val", *own_data, "OUTPUT_DIR", tmp_path, "SEED", 1),
+        *("INPUT.AUGMENT.CROP_SIZE", "[]", "INPUT.AUGMENT.ROTATIONS", "[]"),
+        *("INPUT.MIN_SIZE_TRAIN", "(128,)", "INPUT.MIN_SIZE_TEST", 128),
+        *("MODEL.CASCADE.CROPS_PER_IMAGE", 1, "MODEL.CASCADE.TRAIN_CROP_SIZE", "[96, 128]"),
+        *("MODEL.CASCADE.TARGETS.LEAST_CHARACTERS", 0, "DATALOADER.NUM_WORKERS", 0),
+        *("MODEL.CASCADE.PHASES", "[[1, ['blocks'], 1], [5, ['lines', 'instances'], 1]]"),
+        *("SOLVER.BASE_LR", 0.0002, "SOLVER.WARMUP_ITERS", 5, "SOLVER.IMS_PER_BATCH", 2),
+        *("SOLVER.STEPS", "(200,)", "SOLVER.MAX_ITER", 240),
+    )
+    assert scores(tmp_path)["hmean"] >= 90

@@ -1,4 +1,4 @@
-"""The shipped model, through ONNX Runtime and through Detectron2."""
+"""The shipped models, through ONNX Runtime and through Detectron2."""
 
 import pickle
 import shutil
@@ -13,24 +13,28 @@ from detectron2.engine import DefaultPredictor
 from PIL import Image
 
 from text_det2 import InputError, TextDetector, model_zoo
-from text_det2.runtime.shipped import model_folder
+from text_det2.runtime.shipped import MODELS, model_folder
 
-LITE = "General/pan_rcnn_lite.yaml"
 WORDS = [("Fresh", 40, 30, 44), ("bread", 170, 30, 44), ("DAILY", 90, 130, 60)]
 
 
+@pytest.fixture(scope="module", params=MODELS)
+def model(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def run_folder(tmp_path_factory):
+def run_folder(model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    (folder / "config.yaml").write_text(model_zoo.get_config(LITE).dump())
-    shutil.copy(model_zoo.get_checkpoint_url(LITE), folder / "model.pth")
+    (folder / "config.yaml").write_text(model_zoo.get_config(MODELS[model].config).dump())
+    shutil.copy(model_zoo.get_checkpoint_url(MODELS[model].config), folder / "model.pth")
     (folder / "last_checkpoint").write_text("model.pth")
     return folder
 
 
 @pytest.fixture(scope="module", params=["onnx", "detectron2"])
-def detector(request, run_folder):
-    return TextDetector("pan" if request.param == "onnx" else run_folder)
+def detector(request, model, run_folder):
+    return TextDetector(model if request.param == "onnx" else run_folder)
 
 
 def assert_finds(instances, boxes):
@@ -57,16 +61,16 @@ def test_words_and_lines_come_in_reading_order(detector, sign):
     ],
     ids=["tiny crop", "huge letters", "strip"],
 )
-def test_any_size_works_without_options(sign, size, words):
+def test_any_size_works_without_options(model, sign, size, words):
     image, boxes = sign(*size, words)
-    assert_finds(TextDetector()(image).instances, boxes)
+    assert_finds(TextDetector(model)(image).instances, boxes)
 
 
-def test_an_a3_page_of_small_print(sign):
+def test_an_a3_page_of_small_print(model, sign):
     texts = ["minutes", "between", "harbour", "quality", "northern", "payment"]
     places = [(x, y) for y in range(100, 4800, 55) for x in range(100, 3300, 170)]
     image, boxes = sign(3508, 4961, [(texts[i % 6], *at, 33) for i, at in enumerate(places)])
-    found = np.array([word.box for word in TextDetector()(image).instances])
+    found = np.array([word.box for word in TextDetector(model)(image).instances])
     centres = shapely.points((found[:, :2] + found[:, 2:]) / 2)
     _, hit = shapely.STRtree(shapely.box(*boxes.T)).query(centres, "within")
     assert (np.bincount(hit, minlength=len(boxes)) == 1).mean() > 0.98
@@ -85,9 +89,9 @@ def test_a_picture_of_something_else_has_no_text(detector):
     assert detector(Image.fromarray(clouds).resize((640, 480))).instances == []
 
 
-def test_the_shipped_export_is_the_shipped_checkpoint(run_folder, sign):
+def test_the_shipped_export_is_the_shipped_checkpoint(model, run_folder, sign):
     image, _ = sign(900, 600, WORDS)
-    exported, original = TextDetector(), TextDetector(run_folder)
+    exported, original = TextDetector(model), TextDetector(run_folder)
     assert exported.threshold == original.threshold
     for a, b in zip(exported(image).instances, original(image).instances, strict=True):
         assert a.quad == pytest.approx(b.quad, abs=0.11)
@@ -106,10 +110,10 @@ def test_threads_maps_and_pickles_agree_with_plain_calls(detector, sign):
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_default_predictor_gives_fields_in_the_original_pictures_pixels(sign, device):
+def test_default_predictor_gives_fields_in_the_original_pictures_pixels(model, sign, device):
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("no CUDA device")
-    cfg = model_zoo.get_config(LITE, trained=True)
+    cfg = model_zoo.get_config(MODELS[model].config, trained=True)
     cfg.merge_from_list(["MODEL.DEVICE", device, "TEST.FULL_MASKS", True])
     image, boxes = sign(1600, 960, [(text, *(2 * n for n in rest)) for text, *rest in WORDS])
     found = DefaultPredictor(cfg)(np.asarray(image)[..., ::-1])["instances"].to("cpu")
@@ -118,6 +122,18 @@ def test_default_predictor_gives_fields_in_the_original_pictures_pixels(sign, de
     assert lowest.pred_masks.shape == (1, 960, 1600)
     for points in (lowest.pred_polygons[0], lowest.pred_quads[0].numpy()):
         assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx(boxes[2], abs=25)
+
+
+def test_a_strip_too_long_for_one_warp(model, sign):
+    image, boxes = sign(36_000, 26, [("platform", x, 0, 20) for x in (100, 17_950, 35_800)])
+    assert_finds(TextDetector(model)(image).instances, boxes)
+
+
+def test_a_detector_outlives_a_change_of_directory(model, sign, monkeypatch, tmp_path):
+    monkeypatch.chdir(model_folder(model).parent)
+    detector = TextDetector(f"./{model}", threads=2)
+    monkeypatch.chdir(tmp_path)
+    assert [len(r.instances) for r in detector.map([sign(400, 240, WORDS)[0]] * 2)] == [3, 3]
 
 
 def test_a_newer_or_damaged_export_says_so(tmp_path):

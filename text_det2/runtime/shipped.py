@@ -13,6 +13,9 @@ MODELS = {
     "pan": ShippedModel(
         "General/pan_rcnn_lite.yaml", "Mask R-CNN with a Pyramid Attention Network, MobileNetV4"
     ),
+    "cascade": ShippedModel(
+        "General/cascade_lite.yaml", "Multi-scale FCN with cascaded instance segmentation"
+    ),
 }
 DEFAULT_MODEL = "pan"
 
