@@ -65,7 +65,8 @@ class CascadeDecoder:
         if self.instances.crop_size:
             windows = [self.instances.window(line.polygon, line.text_height) for line in lines]
         else:
-            windows = [blocks[line.block].window for line in lines]
+            of_blocks = [block.window for block in blocks]
+            windows = [of_blocks[line.block] for line in lines]
 
         def crop_of(index: int) -> np.ndarray:
             return with_line(cut(windows[index]), windows[index], lines[index].polygon)
