@@ -51,7 +51,7 @@ def main():
     for label, config in CONFIGS.items():
         cfg = model_zoo.get_config(config)
         cfg.merge_from_list(["MODEL.TRUNK.PRETRAINED", False, "MODEL.DEVICE", "cpu"])
-        sampler = build_model(cfg).sampler
+        sampler = build_model(cfg).steps.sampler
         for name in sys.argv[1:] or ["icdar2015_test", "total_text_test"]:
             evaluator = TextEvaluator(name)
             for record in DatasetCatalog.get(name):

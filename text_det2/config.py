@@ -1,10 +1,12 @@
 """The plugin's config keys. docs/config.md describes each one."""
 
+from dataclasses import asdict
 from typing import Any
 
 import torch
 from detectron2.config import CfgNode
 
+from .decoding.cascade import CascadeDecoder
 from .errors import InputError
 
 CHOICES = {
@@ -29,6 +31,12 @@ def check_device(device: str) -> None:
 def fields_of(node: CfgNode) -> dict[str, Any]:
     """A node's keys as keyword arguments."""
     return {key.lower(): value for key, value in node.items()}
+
+
+def _node_of(options: Any) -> CfgNode:
+    """The inverse of `fields_of`, for a dataclass. Sequences become lists, as YAML gives them."""
+    fields = asdict(options).items()
+    return CfgNode({k.upper(): list(v) if isinstance(v, tuple) else v for k, v in fields})
 
 
 def fill_colour(cfg: CfgNode) -> list[int]:
@@ -129,26 +137,13 @@ def _add_cascade_keys(model: CfgNode) -> None:
     cascade.TRAIN_CROP_SIZE = [160, 160]
     cascade.CROPS_PER_IMAGE = 8
     cascade.MINED_SHARE = 0.0
-    cascade.SCORE_WEIGHTS = [0.0, 1.0, 0.0]
-    cascade.ENGLISH_THRESH = 0.0
 
-    blocks = cascade.BLOCKS = CfgNode()
-    blocks.THRESHOLD = 0.5
-    blocks.BRIDGE = 0
-    blocks.MARGIN = 0.2
-    blocks.CROP_SIDE = [100, 150]
-    blocks.TEXT_HEIGHT = 0.0
-
-    lines = cascade.LINES = CfgNode()
-    lines.THRESHOLD = 0.85
-    lines.CLOSING = 3
-    lines.LEAST_SIZE = 0.1
-    lines.LEAST_COVERAGE = 0.6
-
-    instances = cascade.INSTANCES = CfgNode()
-    instances.CROP_SIZE = []
-    instances.MARGINS = [1.1, 0.85]
-    instances.MERGE_OVERLAP = 0.5
+    decoder = CascadeDecoder()
+    cascade.SCORE_WEIGHTS = list(decoder.score_weights)
+    cascade.ENGLISH_THRESH = decoder.english_threshold
+    cascade.BLOCKS = _node_of(decoder.blocks)
+    cascade.LINES = _node_of(decoder.lines)
+    cascade.INSTANCES = _node_of(decoder.instances)
 
     targets = cascade.TARGETS = CfgNode()
     targets.DILATION = 0.1

@@ -10,7 +10,7 @@ class TrunkRate(HookBase):
     """Shortens the shared trunk's steps, which for any optimiser is to lower its learning rate."""
 
     def __init__(self, model: TextCascade) -> None:
-        self.schedule = model.schedule
+        self.schedule = model.steps.schedule
         self.weights = model.instance_networks.shared_parameters()
 
     def before_step(self) -> None:

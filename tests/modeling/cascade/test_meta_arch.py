@@ -53,7 +53,7 @@ def test_steps_in_mixed_precision_and_without_text(name, device, config, batch):
 def test_the_per_scale_weights_fall(config, batch):
     model = build_model(config(LITE, "MODEL.CASCADE.PHASES", [[1, ["blocks"], 1]]))
     losses = []
-    for step in (0, model.schedule.steps):
+    for step in (0, model.steps.schedule.steps):
         with EventStorage(step), torch.no_grad():
             losses.append(model(batch))
     assert losses[0]["loss_blocks"] == losses[1]["loss_blocks"]

@@ -19,7 +19,7 @@ def picture(word):
 def sampler(config):
     cfg = config("General/cascade_lite.yaml", "MODEL.CASCADE.CROPS_PER_IMAGE", 100)
     np.random.seed(0)
-    return build_model(cfg).sampler
+    return build_model(cfg).steps.sampler
 
 
 def test_some_lines_lie_on_background_and_have_an_empty_target(sampler, picture):

@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 import shapely
 
+from text_det2.config import fields_of
 from text_det2.geometry.windows import Window
+from text_det2.model_zoo import get_config
 from text_det2.modeling.cascade.targets import Painter, Word, instance_target
 
 WINDOW, NOTHING = Window.whole(256, 256), np.zeros((0, 4))
-LITE = Painter(dilation=0.2, line_width=0.4, line_end_gap=0.25, least_characters=0)
+PAPER = Painter(**fields_of(get_config("ICDAR2013/cascade_VGG_16.yaml").MODEL.CASCADE.TARGETS))
+LITE = replace(PAPER, dilation=0.2, line_width=0.4, line_end_gap=0.25, least_characters=0)
 
 
 def pieces(shares):
@@ -35,7 +40,7 @@ def test_a_curved_words_line_follows_the_curve():
 
 def test_the_paper_has_no_line_for_a_word_of_two_letters(word):
     counts = [
-        pieces(Painter().lines([Word(word(99, 99, 60, 30).quad, text)], NOTHING, WINDOW).shares)
+        pieces(PAPER.lines([Word(word(99, 99, 60, 30).quad, text)], NOTHING, WINDOW).shares)
         for text in ("to", "too", None)
     ]
     assert counts == [0, 1, 1]

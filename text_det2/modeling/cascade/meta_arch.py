@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 import torch
 from detectron2.config import CfgNode, configurable
-from detectron2.evaluation import inference_context
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import META_ARCH_REGISTRY
 from detectron2.utils.events import get_event_storage
@@ -16,23 +15,22 @@ from torch import Tensor, nn
 
 from ...config import fields_of, fill_colour
 from ...decoding.cascade import CascadeDecoder, Stages
-from ...decoding.cascade.centre_lines import Line
 from ...errors import InputError
 from ...geometry.polygons import joined_pieces, signed_area
 from ..backbone.trunk import build_trunk
 from ..divergence import finite_losses
 from ..instances import flat_outlines, in_original_picture
 from ..weights import TRUNK, check_fit
-from . import losses
 from .networks import BlockFCN, EnglishClassifier, InstanceNetworks, with_line_channel
 from .phases import BLOCKS, ENGLISH, INSTANCES, LINES, Schedule
 from .samples import Picture, Sampler
+from .steps import TrainingSteps
 from .targets import Painter, Word
 
 
 @META_ARCH_REGISTRY.register()
 class TextCascade(nn.Module):
-    """Each training step belongs to one of the networks. `schedule` says to which."""
+    """Each training step belongs to one of the networks. `steps.schedule` says to which."""
 
     @configurable
     def __init__(
@@ -40,15 +38,11 @@ class TextCascade(nn.Module):
         *,
         block_fcn: BlockFCN,
         instance_networks: InstanceNetworks,
-        sampler: Sampler,
-        schedule: Schedule,
+        decoder: CascadeDecoder,
+        steps: TrainingSteps,
         pixel_mean: Sequence[float],
         pixel_std: Sequence[float],
         input_format: str = "RGB",
-        scale_loss_weights: Sequence[float] = (1.0, 0.1),
-        dice_weight: float = 0.0,
-        quality_ramp: Sequence[float] = (),
-        mined_share: float = 0.0,
         threshold: float = 0.0,
         full_masks: bool = False,
         channels_last: bool = False,
@@ -56,15 +50,13 @@ class TextCascade(nn.Module):
         super().__init__()
         self.block_fcn, self.instance_networks = block_fcn, instance_networks
         self.english = EnglishClassifier()
-        self.sampler, self.decoder, self.schedule = sampler, sampler.decoder, schedule
+        self.decoder, self.steps = decoder, steps
         # The line's channel goes from -128 to 127, and is then scaled like the others.
         self.register_buffer("pixel_mean", torch.tensor([*pixel_mean, 128.0])[:, None, None], False)
         deviations = torch.tensor([*pixel_std, sum(pixel_std) / 3])
         self.register_buffer("pixel_std", deviations[:, None, None], False)
         self.wants_bgr = input_format == "BGR"
-        self.scale_loss_weights, self.dice_weight = scale_loss_weights, dice_weight
-        self.quality_ramp = quality_ramp
-        self.mined_share, self.threshold, self.full_masks = mined_share, threshold, full_masks
+        self.threshold, self.full_masks = threshold, full_masks
         self.memory_format = torch.channels_last if channels_last else torch.contiguous_format
         self.to(memory_format=self.memory_format)
 
@@ -92,15 +84,18 @@ class TextCascade(nn.Module):
                 outputs=(outputs, 2 if own.QUALITY_RAMP else 1),
                 **common,
             ),
-            "sampler": Sampler(decoder, painter, rng, crop_size, own.CROPS_PER_IMAGE),
-            "schedule": Schedule.from_config(cfg),
+            "decoder": decoder,
+            "steps": TrainingSteps(
+                Schedule.from_config(cfg),
+                Sampler(decoder, painter, rng, crop_size, own.CROPS_PER_IMAGE),
+                own.SCALE_LOSS_WEIGHTS,
+                own.DICE_WEIGHT,
+                own.QUALITY_RAMP,
+                own.MINED_SHARE,
+            ),
             "pixel_mean": cfg.MODEL.PIXEL_MEAN,
             "pixel_std": cfg.MODEL.PIXEL_STD,
             "input_format": cfg.INPUT.FORMAT,
-            "scale_loss_weights": own.SCALE_LOSS_WEIGHTS,
-            "dice_weight": own.DICE_WEIGHT,
-            "quality_ramp": own.QUALITY_RAMP,
-            "mined_share": own.MINED_SHARE,
             "threshold": cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST,
             "full_masks": cfg.TEST.FULL_MASKS,
             "channels_last": cfg.MODEL.CHANNELS_LAST,
@@ -157,11 +152,11 @@ class TextCascade(nn.Module):
     def stages(self) -> Stages:
         @torch.no_grad()
         def run(turn: str, pixels: np.ndarray) -> np.ndarray:
-            return self.stage(turn, self._on_device(pixels)).contiguous().cpu().numpy()
+            return self.stage(turn, self.on_device(pixels)).contiguous().cpu().numpy()
 
         return Stages(*(partial(run, turn) for turn in Stages._fields))
 
-    def _on_device(self, array: np.ndarray) -> Tensor:
+    def on_device(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, device=self.device)
 
     def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
@@ -203,44 +198,4 @@ class TextCascade(nn.Module):
         return pictures
 
     def _losses(self, records: list[dict[str, Any]]) -> dict[str, Tensor]:
-        step = get_event_storage().iter
-        turn, pictures = self.schedule.turn(step), self._pictures(records)
-        if turn == BLOCKS:
-            return self._block_losses(pictures, self.schedule.progress(BLOCKS, step))
-        if turn == LINES:
-            crops, targets = self.sampler.lines(pictures, self._block_maps(pictures))
-            maps = self.logits(turn, self._on_device(crops))
-            wanted = losses.stacked(targets, self.device)
-            return losses.map_losses(turn, maps, wanted, self.dice_weight)
-        if turn == INSTANCES:
-            crops, shapes = self.sampler.instances(pictures, self._found_lines(pictures))
-            pixels, wanted = self._on_device(crops), losses.stacked(shapes, self.device)
-            maps = self.logits(turn, pixels)
-            return losses.instance_losses(maps, pixels, wanted, self.quality_ramp)
-        patches, labels = map(self._on_device, self.sampler.english(pictures))
-        return {"loss_english": losses.likelihood_loss(self.logits(turn, patches), labels)}
-
-    def _block_losses(self, pictures: list[Picture], progress: float) -> dict[str, Tensor]:
-        targets = [self.sampler.painter.blocks(p.words, p.dont_care, p.whole) for p in pictures]
-        wanted = losses.stacked(targets, self.device)
-        maps, per_scale = self.logits(
-            BLOCKS, self._on_device(np.stack([p.image for p in pictures]))
-        )
-        first, last = self.scale_loss_weights
-        alpha = first + (last - first) * progress
-        joint = losses.map_losses(BLOCKS, maps, wanted, self.dice_weight)
-        return joint | {"loss_scales": alpha * losses.per_scale_loss(per_scale, wanted)}
-
-    def _mined(self, pictures: list[Picture]) -> list[Picture]:
-        """The pictures whose crops follow what the earlier networks find, mistakes and all."""
-        return pictures[: round(self.mined_share * len(pictures))]
-
-    def _block_maps(self, pictures: list[Picture]) -> list[np.ndarray]:
-        with inference_context(self):
-            found = [self.stages.blocks(own.image[None])[0] for own in self._mined(pictures)]
-        return found + [self.sampler.perfect_maps(own) for own in pictures[len(found) :]]
-
-    def _found_lines(self, pictures: list[Picture]) -> list[list[Line]]:
-        with inference_context(self):
-            find = partial(self.decoder.block_map_and_lines, stages=self.stages)
-            return [find(own.image)[1] for own in self._mined(pictures)]
+        return self.steps(self, self._pictures(records), get_event_storage().iter)

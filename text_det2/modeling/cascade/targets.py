@@ -67,15 +67,15 @@ def _fill(canvas: np.ndarray, polygon: np.ndarray, spread: float, value: float) 
 class Painter:
     """See the keys of `MODEL.CASCADE.TARGETS` for the fields. Lengths are in text heights."""
 
-    dilation: float = 0.1
-    line_width: float = 0.6
-    line_end_gap: float = 0.1
-    least_characters: int = 3
-    text_weight: float = 1.0
-    width_noise: Sequence[float] = (0.2, 0.7)
-    end_noise: Sequence[float] = (0.3, 0.12)
-    broken_lines: float = 0.1
-    negative_lines: float = 0.1
+    dilation: float
+    line_width: float
+    line_end_gap: float
+    least_characters: int
+    text_weight: float
+    width_noise: Sequence[float]
+    end_noise: Sequence[float]
+    broken_lines: float
+    negative_lines: float
 
     def has_line(self, word: Word) -> bool:
         return word.text is None or len(word.text) >= self.least_characters
