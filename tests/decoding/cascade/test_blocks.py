@@ -28,6 +28,13 @@ def test_a_title_and_the_small_print_that_it_touches_each_get_their_scale(word):
     assert sorted(block.scale for block in blocks) == pytest.approx([0.25, 2])
 
 
+def test_a_paragraph_is_enlarged_less_than_a_word_but_never_reduced_for_its_size(word):
+    parts = [(80, 12, 12), (900, 900, 12), (900, 900, 22), (900, 900, 48)]
+    maps = [maps_of((word(600, 600, *sides).quad, height)) for *sides, height in parts]
+    scales = [BlockFinder(text_height=24)(own)[0].scale for own in maps]
+    assert scales == pytest.approx([2, 1.5, 1, 0.5])
+
+
 def test_a_slanted_line_is_cropped_along_itself(word):
     (block,) = BlockFinder(text_height=24)(maps_of((word(600, 600, 1000, 24, 45).quad, 24)))
     assert block.window.shape == (64, 1024)

@@ -17,6 +17,8 @@ _BAND = 1.3  # octaves of text height that one crop serves
 _REACH = 0.8  # bands from a crop's own height: a word between two bands is whole in both
 _LEAST_AREA = 0.25  # in squared text heights
 _LARGEST_SCALE = 3.0
+# Enlarging adds no detail and costs by its square, so a paragraph makes do with a lower scale.
+_CHEAP_PIXELS, _PARAGRAPH_SHARE = 250_000, 0.75
 _MOST_PIXELS, _LONGEST_SIDE = 4e6, 16_000
 _CELL_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
@@ -111,4 +113,6 @@ class BlockFinder:
             crop = rectangle
         sides = frame_sides(crop) + 2 * self.margin * text_height
         limits = _LARGEST_SCALE, math.sqrt(_MOST_PIXELS / sides.prod()), _LONGEST_SIDE / sides.max()
-        return rectangle, with_sides(crop, sides), min(self.text_height / text_height, *limits)
+        scale = self.text_height / text_height
+        enough = max(1, _PARAGRAPH_SHARE * scale, math.sqrt(_CHEAP_PIXELS / sides.prod()))
+        return rectangle, with_sides(crop, sides), min(scale, enough, *limits)
