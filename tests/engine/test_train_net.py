@@ -80,12 +80,14 @@ def test_two_processes_train_and_evaluate_as_one(name, python, own_data, tmp_pat
     assert scores(tmp_path / "evaluation")["best_hmean"] == scores(tmp_path)["best_hmean"] > 50
 
 
-def test_data_workers_run_under_spawn(train_net, own_data, tmp_path):
+@both
+def test_data_workers_run_under_spawn(name, python, tmp_path):
     (tmp_path / "as_on_macos.py").write_text(
         "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
     )
-    done = train_net(
-        *("--import", tmp_path / "as_on_macos.py", *SHORT, "OUTPUT_DIR", tmp_path),
+    done = python(
+        *("train_net.py", "--config-file", f"configs/{name}"),
+        *("--import", tmp_path / "as_on_macos.py", *short(name), "OUTPUT_DIR", tmp_path),
         *("DATASETS.TRAIN", "('synthetic',)", "DATASETS.TRAIN_SHARES", "[]"),
         *("DATASETS.TEST", "()", "DATALOADER.NUM_WORKERS", 1),
     )

@@ -63,6 +63,7 @@ def test_the_papers_numbers(config):
         ["CTW1500/pan_rcnn_X_50.yaml"],
         ["ICDAR2015/fpn_rcnn_R_50.yaml"],
         ["General/pan_rcnn_lite.yaml", "MODEL.TRUNK.NAME", "resnet18"],
+        ["General/pan_rcnn_lite.yaml", "MODEL.QUAD_HEAD.SKIP_ROI_ALIGN", False],
     ],
 )
 def test_an_export_agrees_with_its_model_at_another_size(settings, config, tmp_path):
