@@ -12,6 +12,8 @@ PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
     | {".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 )
+# A folder that holds this file has `detect`'s own drawings or crops, which are never input.
+OUTPUT_MARKER = ".text_det2_output"
 
 
 def natural_order(name: str) -> list[str]:
@@ -23,20 +25,25 @@ def is_hidden(name: str) -> bool:
     return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
 
 
-def walk(folder: Path, marker: str | None = None) -> Iterator[str]:
-    """The relative paths of the files below a folder, without hidden ones.
-
-    A subfolder that holds a file named `marker` is left out.
-    """
+def walk(folder: Path) -> Iterator[str]:
+    """The relative paths of the files below a folder, but for hidden ones and `detect`'s."""
 
     def fail(error: OSError) -> None:
         raise InputError(f"{error.filename}: {error.strerror}")
 
     def is_entered(path: Path) -> bool:
         leads_back = path.is_symlink() and any(map(path.samefile, path.absolute().parents))
-        return not (is_hidden(path.name) or leads_back or (marker and (path / marker).exists()))
+        return not (is_hidden(path.name) or leads_back or (path / OUTPUT_MARKER).exists())
 
     for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
         folders[:] = sorted(name for name in folders if is_entered(Path(parent, name)))
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         yield from (prefix + name for name in files if not is_hidden(name))
+
+
+def list_pictures(folder: Path) -> list[str]:
+    """The relative paths of the pictures below a folder, in natural order."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder of pictures")
+    names = (name for name in walk(folder) if Path(name).suffix.lower() in PICTURE_SUFFIXES)
+    return sorted(sorted(names), key=lambda name: [*map(natural_order, name.casefold().split("/"))])

@@ -88,3 +88,14 @@ def test_synth_writes_readable_labels_once(command, tmp_path):
     records = read_labels(tmp_path / "labels.json", tmp_path / "images")
     assert [bool(record.regions) for record in records] == [True] * 3
     assert "already" in command("synth", "--output", tmp_path, "--count", 1, status=1).stderr
+
+
+def test_labels_are_replaced_until_someone_corrects_them(command, own_data, tmp_path):
+    options = ["--output", tmp_path, "--format", "labelme"]
+    command("detect", own_data[1], *options)
+    command("detect", own_data[1] / "0.png", *options)
+    (path,) = (tmp_path / "labelme").iterdir()
+    assert '"quad"' not in path.read_text()  # it would outlive a moved outline
+    path.write_text(corrected := path.read_text().replace('"label": "text"', '"label": "OPEN"'))
+    assert "would be lost" in command("detect", own_data[1], *options, status=1).stderr
+    assert path.read_text() == corrected

@@ -100,3 +100,10 @@ def test_results_can_only_be_scored(read):
     assert read(results, "a.json", role="detections")[0].regions[0].score == 0.5
     with pytest.raises(InputError, match="name no pictures"):
         read(results, "a.json")
+
+
+@pytest.mark.parametrize("empty", [{"size": [10, 10], "counts": "T3"}, [[]]])
+def test_a_result_with_an_empty_mask_is_its_box(read, words, empty):
+    result = {"image_id": 1, "bbox": [1, 2, 3, 4], "segmentation": empty, "score": 0.5}
+    (record,) = read([result], "results.json", role="detections")
+    assert words(record)[0][0] == [1, 2, 4, 2, 4, 6, 1, 6]

@@ -34,3 +34,13 @@ def test_errors(read):
         read(XML.replace('xbr="50"', ""), "a.xml")
     with pytest.raises(InputError, match="CVAT for images"):
         read("<annotations><track/></annotations>", "a.xml")
+
+
+@pytest.mark.parametrize(("split", "width"), [("train", 60), ("val", 70)])
+def test_two_splits_may_use_one_name(read, split, width):
+    pictures = [
+        f'<image name="1.jpg" subset="{subset}" width="{side}" height="50"/>'
+        for subset, side in (("train", 60), ("val", 70))
+    ]
+    (record,) = read(f"<annotations>{''.join(pictures)}</annotations>", "a.xml", split=split)
+    assert record.width == width

@@ -61,3 +61,25 @@ def test_offsets_among_polygons_are_not_read_as_points(read):
 
 def test_y_before_x(read):
     assert read("1,20,1,30,5,30", "a.txt", layout="yx")[0].regions[0].polygon[0].tolist() == [20, 1]
+
+
+@pytest.mark.parametrize("text", ["1,000,000km", "12, 14, JALAN DEDAP", "2,500,000 won", "1,500kg"])
+def test_a_text_that_starts_with_numbers_is_no_point(read, text):
+    far = "500,900,600,900,600,930,500,930"
+    (record,) = read(f"{far},a\n{far},b\n{far},{text}", "gt_1.txt")
+    assert (record.format, record.regions[2].text) == ("quads", text)
+
+
+def test_one_longer_line_among_icdars_quads_is_not_guessed_at(read):
+    with pytest.raises(InputError, match=r"line 21: .*--layout"):
+        read(f"{Q},a\n" * 20 + f"{Q},12, 14, Main Street", "gt_1.txt")
+
+
+def test_yolos_turned_boxes_are_refused(read):
+    with pytest.raises(InputError, match="YOLO"):
+        read("0 0.1 0.1 0.5 0.1 0.5 0.2 0.1 0.2", "a.txt")
+
+
+def test_labels_with_a_companions_name_are_read(read):
+    records = read({"license.txt": f"{Q},AB12", "README.txt": "1. Unpack", "b.txt": f"{Q},b"})
+    assert [record.name for record in records] == ["b", "license"]

@@ -32,6 +32,7 @@ def test_picture_name(file, picture):
         (["shop.jpg"], "/data/upload/3/8f3a2b1c-shop.jpg", [0]),
         (["upload/8f3a2b1c-shop.jpg"], "shop.jpg", [0]),
         (["20240101-1.jpg"], "20240102-1.jpg", []),
+        (["001.jpg"], "20240105-001", []),
         (["img_1.jpg"], "img_10", []),
     ],
 )

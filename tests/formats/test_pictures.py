@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 from text_det2.errors import InputError
 from text_det2.formats import read_labels, write_labels
+from text_det2.metrics import evaluate
 
 STORED = "4,6,12,6,12,10,4,10,word"  # fits a 40 × 30 picture whichever way up it is
 
@@ -87,3 +90,10 @@ def test_skipping_missing_pictures_is_logged(read, tmp_path, caplog):
     records = read({"a.txt": STORED, "b.txt": STORED}, images=tmp_path, skip_missing=True)
     assert [record.name for record in records] == ["a.png"]
     assert "no picture for 'b'" in caplog.text
+
+
+def test_a_given_frame_holds_when_the_picture_is_found_later(read, tmp_path):
+    path = save(tmp_path / "a.png", 6)
+    truth = read(coco(shown_box(path), 40, 30), "a.json", frame="upright")
+    found = [replace(truth[0], name=str(path), width=30, height=40, is_frame_given=False)]
+    assert evaluate(truth, found).hmean == 100

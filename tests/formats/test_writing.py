@@ -52,7 +52,11 @@ def test_round_trip(format, drawn):
 def test_scores_and_quads_survive(tmp_path, format):
     records = [picture(regions=[Region(HEXAGON, score=np.float32(0.75), quad=QUAD)])]
     (region,) = read_labels(write_labels(records, format, tmp_path))[0].regions
-    assert (region.score, region.quad.tolist()) == (0.75, QUAD.tolist())
+    assert region.score == 0.75
+    if format in ("paddleocr", "labelme"):  # whose editors would not move it
+        assert region.quad is None
+    else:
+        assert region.quad.tolist() == QUAD.tolist()
 
 
 @pytest.mark.parametrize("format", WRITABLE_FORMATS)

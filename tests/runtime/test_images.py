@@ -1,8 +1,10 @@
+import struct
+
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from text_det2 import InputError
+from text_det2 import InputError, TextDetector
 from text_det2.runtime.images import read_image
 from text_det2.runtime.inputs import list_inputs
 
@@ -61,7 +63,8 @@ def test_exif_orientations(picture, tmp_path, orientation, suffix):
     exif = Image.Exif()
     exif[0x0112] = orientation
     stored.save(tmp_path / f"a.{suffix}", exif=exif)
-    assert_alike(read_image(tmp_path / f"a.{suffix}"), picture)
+    for source in (tmp_path / f"a.{suffix}", Image.open(tmp_path / f"a.{suffix}")):
+        assert_alike(read_image(source), picture)
 
 
 @pytest.mark.parametrize("ink", [0, 255])
@@ -98,3 +101,34 @@ def test_postscript_is_never_run(tmp_path):
     Image.new("RGB", (8, 8)).save(tmp_path / "a.jpg", "EPS")
     with pytest.raises(InputError, match="not a picture"):
         read_image(tmp_path / "a.jpg")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "kind", "white"),
+    [("pgm", np.uint16, 65535), ("tif", np.uint16, 1023), ("tif", np.float32, 1)],
+)
+def test_other_depths(picture, tmp_path, suffix, kind, white):
+    values = (np.asarray(picture)[..., 0] / 255 * white).astype(kind)
+    Image.fromarray(values).save(tmp_path / f"a.{suffix}")
+    assert_alike(read_image(tmp_path / f"a.{suffix}"), picture)
+
+
+def test_an_exif_tag_of_an_odd_type_does_not_matter(picture, tmp_path):
+    # Orientation 3, and a ResolutionUnit that is a string.
+    tags = struct.pack("<HHHIIHHI4sI", 2, 0x112, 3, 1, 3, 0x128, 2, 2, b"2", 0)
+    picture.rotate(180).save(tmp_path / "a.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0" + tags)
+    assert_alike(read_image(tmp_path / "a.jpg"), picture)
+
+
+def test_a_truncated_pil_image_is_an_input_error(picture, tmp_path):
+    picture.save(path := tmp_path / "a.jpg")
+    path.write_bytes(path.read_bytes()[:-300])
+    with pytest.raises(InputError, match="truncated"):
+        read_image(Image.open(path))
+    error, result = TextDetector().map([Image.open(path), picture])
+    assert (type(error), len(result.instances)) == (InputError, 1)
+
+
+def test_a_picture_named_twice_is_one_input(picture, tmp_path):
+    picture.save(tmp_path / "a.png")
+    assert len(list_inputs([tmp_path, tmp_path / "a.png"])[0]) == 1

@@ -6,6 +6,7 @@ from importlib import import_module
 import typer
 
 from ..errors import InputError, MissingPackageError
+from ..picture_files import allow_large_pictures
 
 COMMANDS = ["detect", "evaluate", "train", "convert", "check", "synth", "export", "models"]
 
@@ -20,6 +21,7 @@ for name in COMMANDS:
 
 
 def main() -> None:
+    allow_large_pictures()
     try:
         app(prog_name="text-det2")
     except (InputError, MissingPackageError, OSError) as error:

@@ -58,11 +58,9 @@ def detect(
 
         check_choice("--format", format, WRITABLE_FORMATS)
     from ..runtime.detector import TextDetector
-    from ..runtime.images import allow_large_pictures
     from ..runtime.inputs import list_inputs
-    from ..runtime.saving import PictureFolder
+    from ..runtime.saving import LabelFolder, PictureFolder
 
-    allow_large_pictures()
     import_user_modules(imports or [])
     detector = TextDetector(model, device=device, threshold=threshold, size=size)
     if maps and not detector.has_maps:
@@ -71,6 +69,7 @@ def detect(
     for error in errors:
         _report(error)
     failed = bool(errors)
+    labels = LabelFolder(output, format) if output and format else None
     drawings = PictureFolder(output / "drawings", inputs) if output and draw else None
     layers = PictureFolder(output / "maps", inputs) if output and maps else None
     cuttings = PictureFolder(output / "crops", inputs) if output and crops else None
@@ -104,17 +103,11 @@ def detect(
                 stream.write(line)
                 stream.flush()
     if output:
-        if format:
-            _convert(saved, format)
+        if labels:
+            labels.replace_with(saved)
         print(f"Saved in {output}", file=sys.stderr)
     raise typer.Exit(1 if failed else 0)
 
 
 def _report(error: InputError) -> None:
     print(f"error: {error}", file=sys.stderr)
-
-
-def _convert(detections: Path, name: str) -> None:
-    from ..formats import read_labels, write_labels
-
-    write_labels(read_labels(detections), name, detections.parent / name, overwrite=True)

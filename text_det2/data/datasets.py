@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from detectron2.data import DatasetCatalog, MetadataCatalog
 
 from ..errors import InputError
+from ..file_names import list_pictures
 from ..formats import ImageLabels, read_labels
 from ..formats.faults import Fault, raise_or_log
-from ..formats.pictures import attach_pictures, list_pictures
+from ..formats.pictures import attach_pictures
 from ..metrics import PROTOCOLS, SHAPES
 from .dataset_dicts import to_dicts
 
@@ -109,7 +110,7 @@ def _read_builtin(folder: Path, split: _Split, held_out: bool | None) -> list[Im
     images = folder / split.images
     if split.labels is None:
         faults: list[Fault] = []
-        records = attach_pictures([*map(ImageLabels, list_pictures(images))], images, None, faults)
+        records = attach_pictures([*map(ImageLabels, list_pictures(images))], images, faults)
         raise_or_log(faults)
         return records
     records = read_labels(

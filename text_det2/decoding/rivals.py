@@ -1,6 +1,6 @@
 """One word from several sightings of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,18 +49,6 @@ def keep_best(
     for index in np.argsort(np.negative(ranks), kind="stable"):
         kept[index] = not kept[rivals[index]].any()
     return [sighting.word for sighting, keep in zip(sightings, kept, strict=True) if keep]
-
-
-def connected_groups(count: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """The numbers below `count`, grouped so that each linked pair is in one group."""
-    groups = [[index] for index in range(count)]
-    for first, second in links:
-        if groups[first] is not groups[second]:
-            larger, smaller = sorted([groups[first], groups[second]], key=len, reverse=True)
-            larger.extend(smaller)
-            for member in smaller:
-                groups[member] = larger
-    return [group for index, group in enumerate(groups) if group[0] == index]
 
 
 def united(words: Sequence[TextInstance]) -> TextInstance:

@@ -11,12 +11,12 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from ..file_names import natural_order
+from ..file_names import list_pictures, natural_order
 from ..geometry.polygons import to_shapes
+from ..picture_files import UNREADABLE
 from .faults import Fault
 from .measures import crosses_itself, text_heights
 from .names import NameIndex
-from .pictures import UNREADABLE, list_pictures
 from .reading import read_with_faults
 from .records import ImageLabels
 

@@ -84,13 +84,13 @@ def read_annotation(annotation: dict, place: str = "", is_ignored: bool = False)
 def _polygon(annotation: dict, rotation: float) -> np.ndarray:
     if segmentation := annotation.get("segmentation"):
         if isinstance(segmentation, dict):
-            return shapes.mask_outline(_decode(segmentation))
-        if not isinstance(segmentation[0], list):  # a bare polygon, without the outer list
-            return shapes.points(segmentation)
-        if len(segmentation[0]) == 2 and len(segmentation) > 2:  # likewise, as pairs
-            return shapes.points(segmentation)
-        if not rotation:
-            return shapes.joined([shapes.points(piece) for piece in segmentation])
+            # A model may give a box with an empty mask, and the box then stands for it.
+            if (mask := _decode(segmentation)).any() or "bbox" not in annotation:
+                return shapes.mask_outline(mask)
+        elif not isinstance(segmentation[0], list) or len(segmentation[0]) == 2 < len(segmentation):
+            return shapes.points(segmentation)  # a bare polygon, flat or in pairs
+        elif not rotation and any(segmentation):
+            return shapes.joined([shapes.points(piece) for piece in segmentation if piece])
     if "bezier_pts" in annotation:
         controls = shapes.points(annotation["bezier_pts"])
         if len(controls) != 8:

@@ -13,13 +13,14 @@ from xml.parsers import expat
 from ..errors import InputError
 from ..file_names import is_hidden, natural_order, walk
 from .faults import Catch, Fault
-from .names import without_common_folder
+from .names import parts_of, without_common_folder
 
 MAX_BYTES = 4 << 30  # SynthText's labels, the largest in use, take under half of this
 
 _LABEL_SUFFIXES = (".txt", ".gt", ".csv", ".json", ".jsonl", ".ndjson", ".xml", ".mat")
 # What archives, PPOCRLabel and Label Studio leave beside labels.
 _COMPANIONS = re.compile(r"(readme|licen[cs]e|filestate|rec_gt|classes)\.txt|notes\.json")
+_COORDINATES = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+[-0-9.]++[,; ]){3}")
 
 
 @dataclass(slots=True, eq=False)
@@ -101,6 +102,7 @@ def open_label_files(path: Path, faults: list[Fault]) -> list[LabelFile]:
             contents = [(str(file), file.read_bytes()) for file in paths]
     except OSError as error:
         raise InputError(f"{error.filename or path}: {error.strerror or error}") from None
+    contents = [content for content in contents if _is_wanted(*content, path)]
     if not contents:
         raise InputError(f"{path}: holds no label files ({', '.join(_LABEL_SUFFIXES)})")
     contents.sort(key=lambda content: natural_order(content[0]))
@@ -128,9 +130,10 @@ def _check_size(path: Path, size: int) -> None:
 
 def _is_label(name: str) -> bool:
     parts = name.replace("\\", "/").split("/")
-    file_name = parts[-1].lower()
-    return (
-        file_name.endswith(_LABEL_SUFFIXES)
-        and not _COMPANIONS.fullmatch(file_name)
-        and not any(map(is_hidden, parts))
-    )
+    return name.lower().endswith(_LABEL_SUFFIXES) and not any(map(is_hidden, parts))
+
+
+def _is_wanted(source: str, data: bytes, named: Path) -> bool:
+    """A file named like a companion still counts if it has labels, as those of license.jpg do."""
+    is_companion = source != str(named) and _COMPANIONS.fullmatch(parts_of(source)[-1].lower())
+    return not is_companion or bool(_COORDINATES.match(data))

@@ -24,14 +24,15 @@ def json_region(
 
 
 def extra_fields(
-    region: Region, *, with_text: bool = True, marks: tuple[str, ...] = (DONT_CARE,)
+    region: Region, *, for_editor: bool = False, marks: tuple[str, ...] = (DONT_CARE,)
 ) -> dict[str, Any]:
+    """An editor has its own key for the text, and would leave a quad behind a moved outline."""
     fields: dict[str, Any] = {}
-    if region.quad is not None:
+    if region.quad is not None and not for_editor:
         fields["quad"] = shapes.plain(region.quad)
     if region.score is not None:
         fields["score"] = float(region.score)
-    if with_text and region.text is not None:
+    if region.text is not None and (region.ignore or not for_editor):
         fields["text"] = region.text
     if region.text in marks and not region.ignore:
         fields["ignore"] = False

@@ -60,7 +60,7 @@ def write(record: ImageLabels, picture: str) -> str:
                 "shape_type": "polygon",
                 "flags": {},
                 **({} if region.text or region.ignore else {"text": None}),
-                **extra_fields(region, with_text=region.ignore),
+                **extra_fields(region, for_editor=True),
             }
             for region in record.regions
         ],

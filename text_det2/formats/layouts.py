@@ -88,12 +88,13 @@ def recognise(lines: list[Line], role: str | None, icdar_names: bool, name: str 
 def coordinate_count(line: Line, has_text: bool) -> int:
     """How many of a polygon's leading numbers are its points, and not a text such as 1,500."""
     count = len(line.numbers) // 2 * 2
-    if has_text and not line.tail:
-        if grouped := _THOUSANDS.search(line.whole):
+    if has_text and not line.tail.startswith(('"', "####")):
+        head = line.whole.removesuffix(line.tail).rstrip(", ") if line.tail else line.whole
+        if (not line.tail or line.tail[0].isdigit()) and (grouped := _THOUSANDS.search(head)):
             # 000 or 050 is no coordinate, so the text starts at or before it.
             before = line.whole.count(",", 0, grouped.start()) + 1
             count = max(before // 2 * 2, min(count, 6))
-        if count >= 10 and _is_stray(line.numbers[:count]):
+        if (count == 10 if line.tail else count >= 10) and _is_stray(line.numbers[:count]):
             count -= 2
     return count
 
@@ -142,6 +143,8 @@ def _name(lines: list[Line], scored: bool, has_text: bool, icdar_names: bool) ->
     ]
     if longer and len(longer) < len(lines) and not scored and all(map(_may_be_quad, longer)):
         raise UnclearLayout(longer[0], "is five points and a number, or four points and a text")
+    if longer and icdar_names and has_text and 10 * len(longer) < len(lines):
+        raise UnclearLayout(longer[0], "is a polygon among quads, or has numbers in its text")
     if longer or (not icdar_names and any(len(line.numbers) < 8 for line in lines)):
         return "polygons"
     return "quads"

@@ -5,17 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
+from ..geometry.polygons import unrepaired_shapes
+
 
 def crosses_itself(polygons: Sequence[np.ndarray]) -> np.ndarray:
     """Whether each outline, as it stands, is no valid polygon. Fewer than 3 points are none."""
-    invalid = np.ones(len(polygons), bool)
-    if usable := [index for index, points in enumerate(polygons) if len(points) >= 3]:
-        owners = np.repeat(np.arange(len(usable)), [len(polygons[index]) for index in usable])
-        points = np.concatenate([polygons[index] for index in usable])
-        invalid[usable] = ~shapely.is_valid(
-            shapely.polygons(shapely.linearrings(points, indices=owners))
-        )
-    return invalid
+    shapes = unrepaired_shapes(polygons)
+    return ~shapely.is_valid(shapes) | shapely.is_empty(shapes)
 
 
 def text_heights(shapes: np.ndarray) -> np.ndarray:

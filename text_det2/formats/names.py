@@ -10,7 +10,8 @@ from ..file_names import PICTURE_SUFFIXES
 _ROLE = re.compile(r"^(?:poly_gt_|gt_|res_)(?=.)", re.IGNORECASE)
 # MLT's test pictures start with ts_, and CTW1500 pads the same number to several widths.
 _DECORATION = re.compile(r"^(?:poly_gt_|gt_|res_|ts_)*(?:0+(?=\d+$))?")
-_LABEL_STUDIO_UPLOAD = re.compile(r"^[0-9a-f]{8}(?:-|__)(?=.)")
+# Eight hexadecimal digits that are no date.
+_LABEL_STUDIO_UPLOAD = re.compile(r"^(?!(?:19|20)\d\d[01]\d[0-3]\d)[0-9a-f]{8}(?:-|__)(?=.)")
 
 
 def parts_of(name: str) -> list[str]:

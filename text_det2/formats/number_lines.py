@@ -105,9 +105,9 @@ def _region(line: Line, layout: Layout) -> Region:
 
 
 def _polygon(line: Line, layout: Layout, count: int) -> np.ndarray:
+    if line.separator is None and all(0 <= number <= 1 for number in line.numbers[1:]):
+        raise ValueError("holds fractions of the picture, as YOLO's labels do, and not pixels")
     if layout.name == "boxes":
-        if line.separator is None and all(0 <= number <= 1 for number in line.numbers[1:]):
-            raise ValueError("holds fractions of the picture, as YOLO's labels do, and not pixels")
         if len(line.numbers) >= 8:
             raise ValueError(f"has {len(line.numbers)} numbers, where the other lines are boxes")
         return shapes.box(*line.numbers[:4])

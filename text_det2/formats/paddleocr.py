@@ -57,7 +57,7 @@ def write(records: list[ImageLabels]) -> str:
                 "transcription": DONT_CARE if region.ignore else region.text or "",
                 "points": shapes.plain(region.polygon),
                 "difficult": False,  # PPOCRLabel wants the key
-                **extra_fields(region, with_text=region.ignore, marks=_MARKS),
+                **extra_fields(region, for_editor=True, marks=_MARKS),
             }
             for region in record.regions
         ]

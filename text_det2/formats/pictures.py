@@ -5,27 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, TiffImagePlugin
+from PIL import Image, TiffImagePlugin
 
-from ..errors import InputError
-from ..file_names import natural_order, walk
+from ..file_names import list_pictures
+from ..picture_files import EXIF_STEPS, UNREADABLE, orientation_of
 from .faults import Fault
-from .names import NameIndex, stem_of
+from .names import NameIndex
 from .records import ImageLabels
-
-UNREADABLE = (OSError, SyntaxError, ValueError, Image.DecompressionBombError)
-
-# For each EXIF orientation: whether stored x is mirrored, whether y is, and then whether they swap.
-_STEPS = {
-    1: (False, False, False),
-    2: (True, False, False),
-    3: (True, True, False),
-    4: (False, True, False),
-    5: (False, False, True),
-    6: (False, True, True),
-    7: (True, True, True),
-    8: (True, False, True),
-}
 
 
 class Header(NamedTuple):
@@ -36,12 +22,12 @@ class Header(NamedTuple):
     orientation: int
 
     def size(self, frame: str) -> tuple[int, int]:
-        swaps = frame == "upright" and _STEPS[self.orientation][2]
+        swaps = frame == "upright" and EXIF_STEPS[self.orientation][2]
         return (self.height, self.width) if swaps else (self.width, self.height)
 
     def move(self, points: np.ndarray, frame: str) -> np.ndarray:
         """Points of the other frame, in this one."""
-        *mirrors, swaps = _STEPS[self.orientation]
+        *mirrors, swaps = EXIF_STEPS[self.orientation]
         if swaps and frame == "stored":
             points = points[:, ::-1]
         points = np.where(mirrors, np.array([self.width, self.height]) - points, points)
@@ -50,13 +36,12 @@ class Header(NamedTuple):
 
 def read_header(path: Path) -> Header:
     with Image.open(path) as picture:
-        # The base method, since PNG's own decodes the whole picture.
-        orientation = Image.Image.getexif(picture).get(ExifTags.Base.Orientation)
+        orientation = orientation_of(picture)
         width, height = picture.size
         if isinstance(picture, TiffImagePlugin.TiffImageFile):  # whose size is already upright
             width = picture.tag_v2[TiffImagePlugin.IMAGEWIDTH]
             height = picture.tag_v2[TiffImagePlugin.IMAGELENGTH]
-    return Header(width, height, orientation if orientation in _STEPS else 1)
+    return Header(width, height, orientation)
 
 
 def own_picture(record: ImageLabels) -> tuple[Path, Header] | None:
@@ -84,14 +69,14 @@ def in_frame(record: ImageLabels, header: Header, frame: str) -> ImageLabels:
     return replace(record, regions=regions, width=width, height=height, frame=frame)
 
 
-def upright(record: ImageLabels, header: Header, frame: str | None = None) -> ImageLabels:
-    """The record as a viewer shows its picture. `frame` is the labels' own, if it is known."""
-    return in_frame(replace(record, frame=frame or _frame_of(record, header)), header, "upright")
+def upright(record: ImageLabels, header: Header) -> ImageLabels:
+    """The record as a viewer shows its picture."""
+    return in_frame(replace(record, frame=_frame_of(record, header)), header, "upright")
 
 
 def _frame_of(record: ImageLabels, header: Header) -> str:
     """The frame that the format uses by custom, unless the labels themselves show the other."""
-    if header.size("stored") == header.size("upright"):
+    if record.is_frame_given or header.size("stored") == header.size("upright"):
         return record.frame
     if record.frame == "upright" and record.width:
         # A size says nothing in the other formats: MMOCR puts upright sizes on stored points.
@@ -108,15 +93,8 @@ def _frame_of(record: ImageLabels, header: Header) -> str:
     return record.frame
 
 
-def list_pictures(folder: Path) -> list[str]:
-    """The relative paths of the pictures below a folder."""
-    if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder of pictures")
-    return sorted((name for name in walk(folder) if stem_of(name) != name), key=natural_order)
-
-
 def attach_pictures(
-    records: list[ImageLabels], folder: Path, frame: str | None, faults: list[Fault]
+    records: list[ImageLabels], folder: Path, faults: list[Fault]
 ) -> list[ImageLabels]:
     """The records upright, named and sized by their pictures. A faulty one keeps no path."""
     names = list_pictures(folder)
@@ -147,9 +125,10 @@ def attach_pictures(
         if (record.width, record.height) not in sizes:
             stated, actual = f"{record.width} × {record.height}", "{} × {}".format(*sizes[0])
             return fault("wrong size", f"the labels are for {stated}, but {name} is {actual}")
-        if header.orientation != 1 and not frame and _frame_of(record, header) == "stored":
+        is_guessed = header.orientation != 1 and not record.is_frame_given
+        if is_guessed and _frame_of(record, header) == "stored":
             cause = f"{name} has an EXIF rotation; its labels are taken to be of the stored pixels"
             fault("EXIF rotation", cause, is_note=True)
-        return replace(upright(record, header, frame), name=name, path=folder / name)
+        return replace(upright(record, header), name=name, path=folder / name)
 
     return [attach(record) for record in records]

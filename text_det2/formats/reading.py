@@ -85,19 +85,20 @@ def read_with_faults(
     faults: list[Fault] = []
     with _without_collection(), np.errstate(all="ignore"):  # tidy_regions reports overflows
         records = _read_files(open_label_files(Path(path), faults), role, layout)
+        if split is not None:
+            splits = sorted({record.split for record in records if record.split})
+            if split not in splits:
+                others = splits or "one without name"
+                raise InputError(f"{path}: has no split {split!r}, only {others}")
+            records = [record for record in records if record.split == split]
         records = _named_once(records, role, faults)
         tidy_regions(records, faults)
-    if split is not None:
-        splits = sorted({record.split for record in records if record.split})
-        if split not in splits:
-            raise InputError(f"{path}: has no split {split!r}, only {splits or 'one without name'}")
-        records = [record for record in records if record.split == split]
     if not records and all(fault.is_note for fault in faults):
         raise InputError(f"{path}: names no pictures")
+    if frame is not None:
+        records = [replace(record, frame=frame, is_frame_given=True) for record in records]
     if images is not None:
-        records = attach_pictures(records, Path(images), frame, faults)
-    elif frame is not None:
-        records = [replace(record, frame=frame) for record in records]
+        records = attach_pictures(records, Path(images), faults)
     return records, faults
 
 

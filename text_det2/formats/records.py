@@ -39,6 +39,7 @@ class ImageLabels:
     source: str = ""  # the label file
     split: str | None = None  # where one file holds several splits
     image_id: int | str | None = None  # COCO's
+    is_frame_given: bool = False  # by the user, and not by the format's custom
 
     def name_with_page(self) -> str:
         """A name of its own for each page after the first of a file: `scan_page1.tif`."""

@@ -6,9 +6,9 @@ from typing import Any
 
 import cv2
 import numpy as np
-import shapely
 
-from ..geometry.polygons import outline, to_shapes
+from ..geometry.centre_lines import path_length
+from ..geometry.polygons import joined_pieces
 from .faults import excerpt
 
 MAX_MASK_PIXELS = 400_000_000
@@ -76,14 +76,13 @@ def fault_of_long(polygon: np.ndarray) -> str | None:
     """What is wrong with an outline of more than FEW_POINTS, if anything."""
     if len(polygon) > MAX_POINTS:
         return f"an outline of {len(polygon):,} points is past the limit of {MAX_POINTS:,}"
-    length = np.linalg.norm(np.diff(polygon, axis=0), axis=1).sum()
-    if length > _MOST_WINDING * 2 * np.ptp(polygon, axis=0).sum():
+    if path_length(polygon) > _MOST_WINDING * 2 * np.ptp(polygon, axis=0).sum():
         return f"these {len(polygon):,} points go back and forth; give them in an outline's order"
     return None
 
 
 def joined(pieces: list[np.ndarray]) -> np.ndarray:
-    """One outline for a region in pieces: their union, or their convex hull if they lie apart."""
+    """`joined_pieces`, for pieces that have not been checked."""
     if len(pieces) == 1:
         return pieces[0]
     if not np.isfinite(every_point := np.concatenate(pieces)).all():
@@ -91,9 +90,7 @@ def joined(pieces: list[np.ndarray]) -> np.ndarray:
     for piece in pieces:
         if len(piece) > FEW_POINTS and (cause := fault_of_long(piece)):
             raise ValueError(cause)
-    union = shapely.union_all(to_shapes(pieces))
-    whole = outline(union if isinstance(union, shapely.Polygon) else union.convex_hull)
-    return every_point if whole is None else whole
+    return joined_pieces(pieces)
 
 
 def mask_from_runs(runs: list[int], rows: int, columns: int) -> np.ndarray:

@@ -25,25 +25,33 @@ def bounding_box(points: np.ndarray) -> np.ndarray:
     return np.concatenate([points.min(axis=-2), points.max(axis=-2)], axis=-1)
 
 
-def to_shapes(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
-    """Valid Shapely shapes for (K, 2) polygons. One without area gives an empty shape."""
+def unrepaired_shapes(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    """Shapely shapes for (K, 2) polygons as they stand. Fewer than 3 points give an empty one."""
     shapes = np.full(len(polygons), shapely.Polygon(), dtype=object)
     usable = [index for index, points in enumerate(polygons) if len(points) >= 3]
     if usable:
         owners = np.repeat(np.arange(len(usable)), [len(polygons[index]) for index in usable])
         points = np.concatenate([polygons[index] for index in usable])
         shapes[usable] = shapely.polygons(shapely.linearrings(points, indices=owners))
+    return shapes
+
+
+def to_shapes(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+    """Valid Shapely shapes for (K, 2) polygons. One without area gives an empty shape."""
+    shapes = unrepaired_shapes(polygons)
     invalid = ~shapely.is_valid(shapes)
     shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=False)
     return shapes
 
 
 def joined_pieces(pieces: Sequence[Sequence[float] | np.ndarray]) -> np.ndarray:
-    """One (K, 2) outline for a word of COCO's flat polygons: the only one, or the hull of all."""
-    points = np.concatenate(pieces, dtype=np.float64).reshape(-1, 2)
-    if len(pieces) == 1:
-        return points
-    return shapely.get_coordinates(shapely.multipoints(points).convex_hull)
+    """One (K, 2) outline for a word in pieces: their union, or their hull if they lie apart."""
+    polygons = [np.array(piece, dtype=np.float64).reshape(-1, 2) for piece in pieces]
+    if len(polygons) == 1:
+        return polygons[0]
+    union = shapely.union_all(to_shapes(polygons))
+    whole = outline(union if isinstance(union, shapely.Polygon) else union.convex_hull)
+    return np.concatenate(polygons) if whole is None else whole
 
 
 def outline(shape: shapely.Geometry) -> np.ndarray | None:

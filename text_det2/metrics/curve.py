@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..geometry.groups import connected_groups
 from .matching import Candidates, Pair
 from .scene import ratio
 
@@ -69,21 +70,13 @@ def sweep(candidates: Candidates, scores: np.ndarray, counted_regions: int) -> C
 
 def _connected(pairs: list[Pair]) -> list[list[Pair]]:
     """The pairs in groups that share no region or detection, each in the given order."""
-    leaders = {pair.truth: pair.truth for pair in pairs}
-
-    def leader(region: int) -> int:
-        while leaders[region] != region:
-            leaders[region] = leaders[leaders[region]]
-            region = leaders[region]
-        return region
-
     first_region: dict[int, int] = {}
-    for pair in pairs:
-        if (other := first_region.setdefault(pair.found, pair.truth)) != pair.truth:
-            leaders[leader(pair.truth)] = leader(other)
+    links = [(first_region.setdefault(pair.found, pair.truth), pair.truth) for pair in pairs]
+    regions = connected_groups(1 + max((pair.truth for pair in pairs), default=-1), links)
+    leaders = {region: group[0] for group in regions for region in group}
     groups = defaultdict(list)
     for pair in pairs:
-        groups[leader(pair.truth)].append(pair)
+        groups[leaders[pair.truth]].append(pair)
     return list(groups.values())
 
 

@@ -9,13 +9,15 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from ..errors import InputError
 from ..formats import ImageLabels
-from ..formats.pictures import UNREADABLE, own_picture
+from ..formats.pictures import own_picture
 from ..metrics import Evaluation
 from ..metrics.curve import Curve
+from ..picture_files import UNREADABLE, orientation_of
+from ..runtime.images import to_rgb, turned_upright
 from .breakdown import recall_by_trait
 from .errors import KINDS, UNCOUNTED, Verdicts, classify
 
@@ -110,13 +112,12 @@ def _embedded(record: ImageLabels) -> tuple[str, tuple[int, int]] | None:
     try:
         with Image.open(path) as stored:
             stored.draft("RGB", (_PICTURE_SIDE, _PICTURE_SIDE))
-            shown = ImageOps.exif_transpose(stored) if record.frame == "upright" else stored
-            if shown.mode.startswith("I;16"):  # converting would clip it to white
-                shown = Image.fromarray((np.asarray(shown) >> 8).astype(np.uint8))
-            shown = shown.convert("RGBA")
+            pixels = to_rgb(stored)
+            if record.frame == "upright":
+                pixels = turned_upright(pixels, orientation_of(stored))
     except UNREADABLE:
         return None
+    shown = Image.fromarray(pixels)
     shown.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
-    flat = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown).convert("RGB")
-    flat.save(buffer, "JPEG", quality=78)
+    shown.save(buffer, "JPEG", quality=78)
     return base64.b64encode(buffer.getvalue()).decode(), header.size(record.frame)

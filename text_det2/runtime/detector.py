@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from ..errors import InputError
+from ..picture_files import UNREADABLE
 from .cascade_backend import CascadeBackend
 from .images import ImageSource, read_image
 from .models import located, open_model
@@ -28,6 +29,16 @@ def _usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def _snapshot(image: ImageSource) -> ImageSource | InputError:
+    """A caller may refill one array or seek in one image while it is still queued."""
+    if not isinstance(image, np.ndarray | Image.Image):
+        return image
+    try:
+        return image.copy()
+    except UNREADABLE as error:  # Pillow decodes only now
+        return InputError(f"The picture: {error}")
 
 
 class TextDetector:
@@ -85,7 +96,9 @@ class TextDetector:
             workers = min(self._threads, count, _MAX_WORKERS)
             backend = self._open(self._threads // workers)
 
-        def detect(image: ImageSource) -> TextResult | InputError:
+        def detect(image: ImageSource | InputError) -> TextResult | InputError:
+            if isinstance(image, InputError):
+                return image
             try:
                 return self._detect(backend, image, bgr)
             except InputError as error:
@@ -95,9 +108,7 @@ class TextDetector:
         pool = ThreadPoolExecutor(workers)
         try:
             for image in images:
-                # A caller may refill one array or seek in one image while it is still queued.
-                queued = image.copy() if isinstance(image, np.ndarray | Image.Image) else image
-                pending.append(pool.submit(detect, queued))
+                pending.append(pool.submit(detect, _snapshot(image)))
                 if len(pending) > workers:
                     yield pending.popleft().result()
             while pending:

@@ -3,15 +3,15 @@
 import contextlib
 import io
 import os
-import warnings
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from ..errors import InputError
+from ..picture_files import EXIF_STEPS, UNREADABLE, orientation_of
 
 
 class Page(NamedTuple):
@@ -23,44 +23,45 @@ class Page(NamedTuple):
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Page
 
-_UNREADABLE = (OSError, EOFError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError)
-
-MAX_PIXELS = 250_000_000
 _STRIP_PIXELS = 100_000
-
-
-def allow_large_pictures() -> None:
-    """Make Pillow's limit MAX_PIXELS. That changes the whole process, so only commands do it."""
-    Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns past this, and refuses twice as many
-    warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+_WHITES = (1, 255, 1023, 4095, 16_383, 65_535)  # of floats, and of 8 to 16 bits
 
 
 def read_image(source: ImageSource, bgr: bool = False) -> np.ndarray:
     """Upright (H, W, 3) RGB bytes. `bgr` says that an array has OpenCV's order of channels."""
     if isinstance(source, np.ndarray):
         return _from_array(source, bgr)
-    if isinstance(source, Image.Image):
-        return _to_rgb(ImageOps.exif_transpose(source))
     source, page = source if isinstance(source, Page) else (source, 0)
-    name = "The picture's bytes" if isinstance(source, bytes) else os.fspath(source)
+    name = "The picture" if isinstance(source, bytes | Image.Image) else os.fspath(source)
     try:
+        if isinstance(source, Image.Image):
+            return turned_upright(to_rgb(source), orientation_of(source))
         with Image.open(io.BytesIO(source) if isinstance(source, bytes) else Path(source)) as image:
             if image.format == "EPS":  # Pillow would have Ghostscript run it
                 raise Image.UnidentifiedImageError
             image.seek(page)
-            ImageOps.exif_transpose(image, in_place=True)
-            return _to_rgb(image)
+            pixels, orientation = to_rgb(image), orientation_of(image)
+            image.close()  # frees Pillow's copy before another is made
+        return turned_upright(pixels, orientation)
     except Image.UnidentifiedImageError as error:
         raise InputError(f"{name}: not a picture in a known format") from error
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def turned_upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
+    # Not Pillow's exif_transpose, which rewrites every tag and fails on one of an odd type.
+    mirrors_x, mirrors_y, swaps = EXIF_STEPS[orientation]
+    if mirrors_x or mirrors_y:
+        pixels = cv2.flip(pixels, -1 if mirrors_x and mirrors_y else int(mirrors_x))
+    return cv2.transpose(pixels) if swaps else pixels
 
 
 def count_pages(path: Path) -> int:
     """The pages of a TIFF. The frames of other formats are animation or previews, not pages."""
     if path.suffix.lower() in (".tif", ".tiff"):
         # Reading the first page will report a damaged file.
-        with contextlib.suppress(*_UNREADABLE), Image.open(path) as image:
+        with contextlib.suppress(*UNREADABLE), Image.open(path) as image:
             return getattr(image, "n_frames", 1)
     return 1
 
@@ -77,13 +78,15 @@ def _from_array(array: np.ndarray, bgr: bool) -> np.ndarray:
     if channels == 3:
         return np.ascontiguousarray(array[..., ::-1] if bgr else array)
     if channels == 1:
-        return _to_rgb(Image.fromarray(array.reshape(array.shape[:2])))
-    return _to_rgb(Image.fromarray(array[..., [2, 1, 0, 3]] if bgr else array))
+        return to_rgb(Image.fromarray(array.reshape(array.shape[:2])))
+    return to_rgb(Image.fromarray(array[..., [2, 1, 0, 3]] if bgr else array))
 
 
-def _to_rgb(image: Image.Image) -> np.ndarray:
-    if image.mode.startswith("I;16"):  # Pillow's conversion would clip it to white
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+def to_rgb(image: Image.Image) -> np.ndarray:
+    """(H, W, 3) bytes of the pixels as they are stored."""
+    image.load()
+    if image.mode.startswith(("I", "F")):  # Pillow's conversion would clip these
+        image = Image.fromarray(_in_eight_bits(np.asarray(image)))
     if image.has_transparency_data:
         image = _on_contrasting_ground(image.convert("RGBA"))
     if image.mode == "L":  # several times quicker than Pillow, for large scans
@@ -97,6 +100,14 @@ def _to_rgb(image: Image.Image) -> np.ndarray:
             strip if strip.mode == "RGB" else strip.convert("RGB")
         )
     return pixels
+
+
+def _in_eight_bits(values: np.ndarray) -> np.ndarray:
+    """Cameras store 10 to 14 bits in 16, so white is the least usual one that fits."""
+    values = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
+    top = float(values.max(initial=0))
+    white = next((white for white in _WHITES if top <= white), top)
+    return cv2.convertScaleAbs(np.maximum(values, 0, out=values), alpha=255 / white)
 
 
 def _on_contrasting_ground(image: Image.Image) -> Image.Image:

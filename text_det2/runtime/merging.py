@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 
 from ..decoding.instance import TextInstance
-from ..decoding.rivals import Sighting, connected_groups, keep_best, united
+from ..decoding.rivals import Sighting, keep_best, united
+from ..geometry.groups import connected_groups
 from ..geometry.polygons import overlaps, to_shapes
 from ..geometry.quads import side_lengths
 from .sizing import Tile

@@ -8,10 +8,11 @@ import numpy as np
 import shapely
 
 from ...geometry.frames import box_frames, enclosing_frame, frame_sides, with_sides
+from ...geometry.groups import connected_groups
 from ...geometry.polygons import bounding_box, to_shapes
 from ...geometry.windows import FRACTION_BITS, Window, fixed_point
 from ..instance import TextInstance
-from ..rivals import NESTED, Sighting, connected_groups, keep_best, united
+from ..rivals import NESTED, Sighting, keep_best, united
 from .centre_lines import Line
 
 _ELONGATED = 1.3  # the line of a single letter is a dot, and has no direction
