@@ -24,7 +24,11 @@ def default_device() -> str:
 
 
 def check_device(device: str) -> None:
-    if device.startswith("cuda") and not torch.cuda.is_available():
+    try:
+        kind = torch.device(device).type
+    except RuntimeError as error:
+        raise InputError(f"{device!r} is no device of PyTorch's, such as cpu or cuda.") from error
+    if kind == "cuda" and not torch.cuda.is_available():
         raise InputError(f"The device is {device}, but PyTorch finds no CUDA device.")
 
 

@@ -8,7 +8,7 @@ import torch
 from detectron2.checkpoint import DetectionCheckpointer
 from detectron2.modeling import build_model
 
-from text_det2 import InputError, model_zoo
+from text_det2 import InputError, TextTrainer, model_zoo
 from text_det2.engine.backend import load_trained
 from text_det2.engine.best import validation_of
 from text_det2.engine.configuration import load_config
@@ -100,3 +100,25 @@ def test_muons_updates_have_singular_values_near_one(shape):
     assert torch.linalg.svdvals(orthogonalised(matrix)).tolist() == pytest.approx(
         [1] * 16, abs=0.35
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value", "message"),
+    [
+        (LITE, "MODEL.BACKBONE.NAME", "mine", "--import"),
+        (LITE, "MODEL.TRUNK.NAME", "resnet18.typo", "timm cannot"),
+        ("General/cascade_lite.yaml", "MODEL.CASCADE.TRAIN_CROP_SIZE", [100, 150], "of 16"),
+    ],
+)
+def test_a_model_that_cannot_be_built_says_why(name, key, value, message):
+    cfg = model_zoo.get_config(name, trained=True)
+    cfg.merge_from_list([key, value])
+    with pytest.raises(InputError, match=message):
+        load_trained(cfg)
+
+
+def test_a_batch_that_the_reference_devices_cannot_share():
+    cfg = model_zoo.get_config("ICDAR2015/pan_rcnn_R_50.yaml")
+    cfg.SOLVER.IMS_PER_BATCH = 2
+    with pytest.raises(InputError, match="REFERENCE_WORLD_SIZE 0"):
+        TextTrainer(cfg)

@@ -81,15 +81,17 @@ def test_two_processes_train_and_evaluate_as_one(name, python, own_data, tmp_pat
 
 
 @both
-def test_data_workers_run_under_spawn(name, python, tmp_path):
+def test_data_workers_run_under_spawn(name, python, own_data, tmp_path):
     (tmp_path / "as_on_macos.py").write_text(
         "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
+        "from text_det2.data.synthetic import register_synthetic\n"
+        "register_synthetic('made', ['user_0_val'])\n"
     )
     done = python(
         *("train_net.py", "--config-file", f"configs/{name}"),
-        *("--import", tmp_path / "as_on_macos.py", *short(name), "OUTPUT_DIR", tmp_path),
-        *("DATASETS.TRAIN", "('synthetic',)", "DATASETS.TRAIN_SHARES", "[]"),
-        *("DATASETS.TEST", "()", "DATALOADER.NUM_WORKERS", 1),
+        *("--import", tmp_path / "as_on_macos.py", "--val", *own_data, *short(name)),
+        *("DATASETS.TRAIN", "('user_0_val', 'made')", "DATASETS.TRAIN_SHARES", "[]"),
+        *("DATALOADER.NUM_WORKERS", 1, "OUTPUT_DIR", tmp_path),
     )
     assert "total_loss" in done.stdout
 

@@ -36,3 +36,12 @@ def test_each_level_samples_128_of_each_kind():
     sampled = SampledLoss().sample(AnchorTargets(None, [1000] * 3, labels, None))
     for level in sampled[0].split(1000):
         assert [int(part.sum()) for part in level.split([200, 500, 300])] == [128, 128, 0]
+
+
+def test_many_words_are_matched_in_chunks_as_they_would_be_at_once(monkeypatch):
+    corners = torch.rand(330, 2, generator=torch.Generator().manual_seed(0)) * 200
+    everything = Boxes(torch.cat([corners, corners + 30], dim=1))
+    arguments = everything[30:], everything[:20], everything[20:30]
+    at_once = BoxMatcher([0.3, 0.7], 3)(*arguments)
+    monkeypatch.setattr("text_det2.modeling.pan_rcnn.matching._MOST_PAIRS", 1000)
+    assert all(map(torch.equal, BoxMatcher([0.3, 0.7], 3)(*arguments), at_once))

@@ -1,8 +1,11 @@
 """Each piece inside a model that is otherwise Detectron2's."""
 
+import numpy as np
 import pytest
 import torch
 from detectron2.modeling import build_model
+
+from text_det2.engine.backend import backend_of
 
 LITE = "General/pan_rcnn_lite.yaml"
 STOCK_RPN = ["MODEL.PROPOSAL_GENERATOR.NAME", "RPN"]
@@ -37,3 +40,10 @@ def test_a_piece_works_among_stock_parts(mix, config, batch, step):
     with torch.no_grad():
         found = model.eval()(batch[:1])[0]["instances"]
     assert len(found.get(field)) > 0
+
+
+def test_stock_heads_obey_a_threshold_below_their_own(config):
+    cfg = config(LITE, *STOCK_HEADS, "MODEL.ROI_HEADS.SCORE_THRESH_TEST", 1.0)
+    backend, image = backend_of(cfg, build_model(cfg).eval()), np.zeros((64, 64, 3), np.uint8)
+    assert len(backend(image, 0.0)) > 0
+    assert backend.model.roi_heads.box_predictor.test_score_thresh == 1

@@ -31,6 +31,8 @@ def train(
     import_user_modules(imports or [])
     outcome = fine_tune(labels, images, output, start, minutes)
     print("F on {} held-out pictures: {:.1f} before, {:.1f} after.".format(*outcome))
-    if outcome.after <= outcome.before:
+    if not outcome.before and not outcome.after:
+        print("Neither model finds the held-out words. Look at the labels with `text-det2 check`.")
+    elif outcome.after <= outcome.before:
         print("Training did not help, so the starting model is kept.")
     print(f"Run it with: text-det2 detect --model {output / EXPORT_FOLDER} PICTURES")

@@ -9,10 +9,10 @@ import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.data import detection_utils
 from detectron2.structures import Boxes, BoxMode, Instances, PolygonMasks
-from pycocotools import mask as coco_mask
 
 from ..config import fields_of
-from ..decoding.masks import trace
+from ..formats.coco import decode_rle
+from ..formats.shapes import mask_outline
 from ..geometry.polygons import bounding_box, joined_pieces, outline, to_shapes
 from ..geometry.quads import box_corners, quad_of, side_lengths
 from ..runtime.images import read_image
@@ -24,9 +24,8 @@ def annotation_polygon(annotation: dict[str, Any]) -> np.ndarray:
     """The (K, 2) outline of a COCO annotation, whether it has polygons, RLE or only a box."""
     segmentation = annotation.get("segmentation")
     if isinstance(segmentation, dict):
-        points = trace(coco_mask.decode(segmentation).copy(order="C"))
-        if points is not None:
-            return points + 0.5
+        if (mask := decode_rle(segmentation)).any():
+            return mask_outline(mask)
     elif segmentation:
         return joined_pieces([np.ravel(piece) for piece in segmentation])
     box = BoxMode.convert(annotation["bbox"], annotation["bbox_mode"], BoxMode.XYXY_ABS)

@@ -20,17 +20,15 @@ _USES = 5  # a picture costs several times what a crop of it does
 class _Pool:
     """Recent pictures, each handed out a few times before a new one takes its place."""
 
-    def __init__(self, backgrounds: Sequence[str]) -> None:
-        labelled = [
-            record for name in backgrounds for record in from_dicts(DatasetCatalog.get(name))
-        ]
-        self.generator = Generator([Photograph.of(Path(r.name), r.regions) for r in labelled])
+    def __init__(self) -> None:
+        self.generator = Generator()
         self.records: list[dict[str, Any]] = []
 
-    def draw(self, rng: np.random.Generator) -> dict[str, Any]:
+    def draw(self, photographs: list[Photograph], rng: np.random.Generator) -> dict[str, Any]:
         slot = rng.integers(_POOL_SIZE)
         if slot < len(self.records) and rng.random() > 1 / _USES:
             return self.records[slot]
+        self.generator.photographs = photographs
         image, words = self.generator(rng)
         labels = ImageLabels("", words, image.shape[1], image.shape[0], path=Path("synthetic"))
         record = to_dicts([labels])[0] | {"image": image}
@@ -39,23 +37,27 @@ class _Pool:
 
 
 # Detectron2 unpickles a record at each use, so records name their pool and do not hold it.
-_pool_of = cache(_Pool)
+@cache
+def _pool_of(name: str) -> _Pool:
+    return _Pool()
 
 
-def _generate(backgrounds: tuple[str, ...], rng: np.random.Generator) -> dict[str, Any]:
-    return _pool_of(backgrounds).draw(rng)
+def _generate(name: str, photographs: list[Photograph], rng: np.random.Generator) -> dict[str, Any]:
+    return _pool_of(name).draw(photographs, rng)
 
 
-def _records(backgrounds: tuple[str, ...]) -> list[dict[str, Any]]:
-    _pool_of(backgrounds)  # so that missing backgrounds are reported before training starts
-    generate = partial(_generate, backgrounds)
+def _records(name: str, backgrounds: tuple[str, ...]) -> list[dict[str, Any]]:
+    """Each holds its share of the photographs: a spawned worker knows no set that a user added."""
+    labelled = [record for own in backgrounds for record in from_dicts(DatasetCatalog.get(own))]
+    photographs = [Photograph.of(Path(record.name), record.regions) for record in labelled]
+    shares = [photographs[first::_RECORDS] for first in range(len(photographs))[:_RECORDS]] or [[]]
     return [
         {
             "file_name": "synthetic",
             "image_id": number,
             "width": 640,
             "height": 480,
-            "generate": generate,
+            "generate": partial(_generate, name, shares[number % len(shares)]),
         }
         for number in range(_RECORDS)
     ]
@@ -63,7 +65,7 @@ def _records(backgrounds: tuple[str, ...]) -> list[dict[str, Any]]:
 
 def register_synthetic(name: str, backgrounds: Sequence[str] = ()) -> None:
     """An endless set, for `TextMapper`, drawn on the pictures of these registered sets."""
-    DatasetCatalog.register(name, partial(_records, tuple(backgrounds)))
+    DatasetCatalog.register(name, partial(_records, name, tuple(backgrounds)))
     MetadataCatalog.get(name).set(thing_classes=["text"])
 
 

@@ -27,7 +27,7 @@ from ..runtime.settings import Backend, Settings
 from ..runtime.shipped import MODELS
 from .best import BEST_CHECKPOINT, read_best
 from .checkpoints import StrictCheckpointer
-from .configuration import load_config
+from .configuration import check_registered, load_config
 
 
 def settings_of(cfg: CfgNode, model: nn.Module) -> Settings:
@@ -63,20 +63,25 @@ class RCNNBackend:
     def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
         pixels = np.array(image[..., ::-1] if self.wants_bgr else image, dtype=np.float32)
         inputs = [{"image": torch.from_numpy(pixels).permute(2, 0, 1)}]
-        if isinstance(self.model, PanRCNN) and isinstance(self.model.roi_heads, QuadROIHeads):
-            with self._one_at_a_time, _threshold_of(self.model.roi_heads, threshold):
-                return to_words(self.model.inference(inputs, do_postprocess=False)[0])
-        instances = self.model(inputs)[0]["instances"]
+        heads = getattr(self.model, "roi_heads", None)
+        with self._one_at_a_time:
+            if isinstance(self.model, PanRCNN) and isinstance(heads, QuadROIHeads):
+                with _having(heads, "threshold", threshold):
+                    return to_words(self.model.inference(inputs, do_postprocess=False)[0])
+            with _having(getattr(heads, "box_predictor", None), "test_score_thresh", threshold):
+                instances = self.model(inputs)[0]["instances"]
         return to_words(instances[instances.scores >= threshold])
 
 
 @contextmanager
-def _threshold_of(heads: QuadROIHeads, threshold: float) -> Iterator[None]:
-    before, heads.threshold = heads.threshold, threshold
+def _having(owner: object, name: str, value: float) -> Iterator[None]:
+    """Sets an attribute for a while, if `owner` has it."""
+    attributes = vars(owner) if hasattr(owner, name) else {}
+    before, attributes[name] = attributes.get(name), value
     try:
         yield
     finally:
-        heads.threshold = before
+        attributes[name] = before
 
 
 class WholePictureModel(nn.Module):
@@ -105,6 +110,7 @@ def load_trained(cfg: CfgNode) -> nn.Module:
     """The model of `cfg` with all of MODEL.WEIGHTS in it, in evaluation mode."""
     if not cfg.MODEL.WEIGHTS:
         raise InputError("There are no weights to run. Set MODEL.WEIGHTS to a checkpoint.")
+    check_registered(cfg)
     model = build_model(cfg).eval()
     StrictCheckpointer(model).load(cfg.MODEL.WEIGHTS)
     return model

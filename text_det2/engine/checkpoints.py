@@ -1,6 +1,7 @@
 """Checkpoints that load completely or not at all."""
 
 import pickle
+import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,6 +53,8 @@ def _reporting_damage(path: str | Path) -> Iterator[None]:
 def read_checkpoint(path: str | Path) -> dict[str, Any]:
     """A .pth file's contents. No code in it is run."""
     with _reporting_damage(path):
+        if tarfile.is_tarfile(path):  # before 2.6, PyTorch unpickles this old form unsafely
+            raise ValueError
         loaded = torch.load(path, map_location="cpu", weights_only=True)
         return dict(loaded) if "model" in loaded else {"model": loaded}
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import yaml
+from detectron2 import modeling
 from detectron2.config import CfgNode, get_cfg
 from detectron2.utils.file_io import PathManager
 
@@ -14,6 +15,12 @@ from ..errors import InputError
 
 # iopath's telemetry is a stub that prints a traceback on the first file opened.
 PathManager.set_logging(False)
+
+_REGISTRIES = {
+    "MODEL.META_ARCHITECTURE": modeling.META_ARCH_REGISTRY,
+    "MODEL.BACKBONE.NAME": modeling.BACKBONE_REGISTRY,
+    "MODEL.ROI_HEADS.NAME": modeling.ROI_HEADS_REGISTRY,
+}
 
 
 def all_keys(node: CfgNode, prefix: str = "") -> Iterator[str]:
@@ -64,6 +71,15 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
         if (chosen := str(value_of(cfg, key))) not in choices:
             raise InputError(f"{key} is {chosen!r}, but must be one of {choices}.")
     return cfg
+
+
+def check_registered(cfg: CfgNode) -> None:
+    for key, registry in _REGISTRIES.items():
+        if (name := value_of(cfg, key)) not in registry:
+            raise InputError(
+                f"{key} is {name!r}, which is not registered. "
+                "If it is your own, name its module with --import."
+            )
 
 
 def value_of(cfg: CfgNode, key: str) -> object:

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from detectron2.data import DatasetCatalog
 from detectron2.engine import default_setup, launch
 from detectron2.evaluation import verify_results
 from detectron2.utils import comm
-from torch import distributed
+from torch import distributed, multiprocessing
 
 from .. import plugin  # noqa: F401  (fills the registries that configs name)
 from ..config import check_device
@@ -21,18 +22,29 @@ from ..errors import InputError
 from ..memory import keep_freed_memory
 from ..user_code import import_user_modules
 from .backend import load_trained, run_config
-from .configuration import load_config
+from .best import set_aside_outdated_best
+from .configuration import check_registered, load_config
 from .loaders import training_sets
+from .resuming import check_resumable, holds_run
 from .trainer import TextTrainer
 
 
 def main(args: argparse.Namespace) -> None:
     """Train or evaluate, in a process for each GPU or as one of torchrun's."""
+    if distributed.is_torchelastic_launched():
+        return _with_messages(_run_under_torchrun, args)
+    if args.num_gpus > max(1, count := torch.cuda.device_count()):
+        sys.exit(f"error: PyTorch finds {count} GPUs. For several processes on CPUs, use torchrun.")
+    machines = args.num_machines, args.machine_rank, args.dist_url
     try:
-        if distributed.is_torchelastic_launched():
-            _run_under_torchrun(args)
-        else:
-            launch(run, args.num_gpus, args.num_machines, args.machine_rank, args.dist_url, (args,))
+        launch(_with_messages, args.num_gpus, *machines, (run, args))
+    except multiprocessing.ProcessExitedException as error:  # which has said why
+        sys.exit(f"error: {error}")
+
+
+def _with_messages(job: Callable[[argparse.Namespace], object], args: argparse.Namespace) -> None:
+    try:
+        job(args)
     except (InputError, FloatingPointError) as error:
         sys.exit(f"error: {error}")
 
@@ -58,11 +70,18 @@ def run(args: argparse.Namespace) -> dict[str, Any] | None:
     cfg = _configure(args)
     if args.eval_only:
         return _evaluate(cfg, args)
-    if not args.resume and Path(cfg.OUTPUT_DIR, "last_checkpoint").exists():
-        raise InputError(
-            f"{cfg.OUTPUT_DIR} already holds a run. Add --resume, or set another OUTPUT_DIR."
-        )
+    if holds_run(Path(cfg.OUTPUT_DIR)):
+        if not args.resume:
+            raise InputError(
+                f"{cfg.OUTPUT_DIR} already holds a run. Add --resume, or set another OUTPUT_DIR."
+            )
+        check_resumable(cfg)
+    comm.synchronize()  # every rank has read the folder before the first writes to it
     default_setup(cfg, args)
+    if comm.is_main_process():
+        set_aside_outdated_best(cfg)
+    if Path(cfg.OUTPUT_DIR, "last_checkpoint").exists():  # which would overwrite the download
+        cfg.merge_from_list(["MODEL.TRUNK.PRETRAINED", False])
     trainer = TextTrainer(cfg)
     trainer.resume_or_load(resume=args.resume)
     return trainer.train()
@@ -72,14 +91,14 @@ def _evaluate(cfg: CfgNode, args: argparse.Namespace) -> dict[str, Any]:
     if not cfg.DATASETS.TEST:
         raise InputError("There is nothing to evaluate. Give --val LABELS IMAGES or DATASETS.TEST.")
     cfg.defrost()
-    if Path(cfg.OUTPUT_DIR, "last_checkpoint").exists():
-        if args.resume or not cfg.MODEL.WEIGHTS:
-            trained = run_config(Path(cfg.OUTPUT_DIR)).MODEL
+    if holds_run(folder := Path(cfg.OUTPUT_DIR)):
+        if args.resume or not _names_other_weights(cfg, args):
+            trained = run_config(folder).MODEL
             cfg.MODEL.WEIGHTS = trained.WEIGHTS
             if "MODEL.ROI_HEADS.SCORE_THRESH_TEST" not in args.opts:
                 cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST = trained.ROI_HEADS.SCORE_THRESH_TEST
         # Detectron2's set-up would overwrite the run's own config.yaml.
-        cfg.OUTPUT_DIR = str(Path(cfg.OUTPUT_DIR, "evaluation"))
+        cfg.OUTPUT_DIR = str(folder / "evaluation")
     cfg.freeze()
     model = load_trained(cfg)
     default_setup(cfg, args)
@@ -89,15 +108,22 @@ def _evaluate(cfg: CfgNode, args: argparse.Namespace) -> dict[str, Any]:
     return results
 
 
+def _names_other_weights(cfg: CfgNode, args: argparse.Namespace) -> bool:
+    """A run's config names the weights that it started from, and those are not the ones meant."""
+    own = Path(cfg.OUTPUT_DIR, "config.yaml")
+    if "MODEL.WEIGHTS" in args.opts or not own.is_file():
+        return bool(cfg.MODEL.WEIGHTS)
+    return cfg.MODEL.WEIGHTS not in ("", load_config(own).MODEL.WEIGHTS)
+
+
 def _configure(args: argparse.Namespace) -> CfgNode:
     cfg = load_config(args.config_file, args.opts or [])
     if args.train:
         # The config's own sets, and its validation on them, are for another job.
-        cfg.DATASETS.TRAIN, cfg.DATASETS.TRAIN_SHARES = _register("train", args.train), []
-        if "DATASETS.TRAIN_LINES" not in args.opts:
-            cfg.DATASETS.TRAIN_LINES = ()
-        if "DATASETS.TEST" not in args.opts:
-            cfg.DATASETS.TEST = ()
+        cfg.DATASETS.TRAIN = _register("train", args.train)
+        for key in ("DATASETS.TRAIN_SHARES", "DATASETS.TRAIN_LINES", "DATASETS.TEST"):
+            if key not in args.opts:
+                cfg.merge_from_list([key, ()])
     if args.val:
         cfg.DATASETS.TEST = _register("val", args.val)
     for name in cfg.DATASETS.TEST + (() if args.eval_only else training_sets(cfg)):
@@ -106,6 +132,7 @@ def _configure(args: argparse.Namespace) -> CfgNode:
         if not DatasetCatalog.get(name):  # reads the labels now, not after hours of training
             raise InputError(f"The data set {name} has no pictures.")
     check_device(cfg.MODEL.DEVICE)
+    check_registered(cfg)
     cfg.freeze()
     return cfg
 

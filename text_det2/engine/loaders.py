@@ -59,13 +59,13 @@ def build_train_loader(cfg: CfgNode) -> Iterable[Any]:
 
 
 def _weighted_loader(cfg: CfgNode) -> Iterable[Any]:
-    shares = cfg.DATASETS.TRAIN_SHARES
-    if not shares:
-        return build_detection_train_loader(cfg, mapper=TextMapper(cfg))
+    sets = [DatasetCatalog.get(name) for name in cfg.DATASETS.TRAIN]
+    # Given as they are: Detectron2 would drop pictures without text, and fail on generated ones.
+    records = [record for own in sets for record in own]
+    if not (shares := cfg.DATASETS.TRAIN_SHARES):
+        return build_detection_train_loader(cfg, mapper=TextMapper(cfg), dataset=records)
     if len(shares) != len(cfg.DATASETS.TRAIN):
         raise InputError("DATASETS.TRAIN_SHARES needs one share for each of DATASETS.TRAIN.")
-    sets = [DatasetCatalog.get(name) for name in cfg.DATASETS.TRAIN]
-    records = [record for own in sets for record in own]
     repeats = [
         torch.full((len(own),), share / sum(shares) * len(records) / len(own))
         for own, share in zip(sets, shares, strict=True)

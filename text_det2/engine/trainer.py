@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from detectron2.config import CfgNode
-from detectron2.data import DatasetCatalog, build_detection_test_loader
+from detectron2.data import DatasetCatalog, MetadataCatalog, build_detection_test_loader
 from detectron2.engine import (
     AMPTrainer,
     DefaultTrainer,
@@ -22,6 +22,7 @@ from detectron2.utils import comm
 from detectron2.utils.logger import setup_logger
 from torch import nn
 
+from ..errors import InputError
 from ..evaluation import TextEvaluator
 from ..modeling import TextCascade
 from .backend import WholePictureModel
@@ -40,6 +41,11 @@ class TextTrainer(DefaultTrainer):
         TrainerBase.__init__(self)
         if not logging.getLogger("detectron2").isEnabledFor(logging.INFO):
             setup_logger()
+        if (devices := cfg.SOLVER.REFERENCE_WORLD_SIZE) and cfg.SOLVER.IMS_PER_BATCH % devices:
+            raise InputError(
+                f"SOLVER.IMS_PER_BATCH must be a multiple of {devices}, the devices that this "
+                "schedule is for. Add SOLVER.REFERENCE_WORLD_SIZE 0 to use your own numbers."
+            )
         self.cfg = cfg = self.auto_scale_workers(cfg, comm.get_world_size())
         model = self.build_model(cfg)
         optimizer = self.build_optimizer(cfg, model)
@@ -61,7 +67,8 @@ class TextTrainer(DefaultTrainer):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         TrainerBase.load_state_dict(self, state_dict)
-        self._trainer.load_state_dict(state_dict["_trainer"])
+        # A run without mixed precision has saved no gradient scaler.
+        self._trainer.load_state_dict(self._trainer.state_dict() | state_dict["_trainer"])
 
     def build_hooks(self) -> list[HookBase | None]:
         def evaluate() -> dict[str, Any]:
@@ -99,6 +106,10 @@ class TextTrainer(DefaultTrainer):
         )
         if not cfg.TEST.COCO_METRICS:
             return text
+        # Detectron2 converts the truth once, and would reuse that of an earlier set of this name.
+        if comm.is_main_process() and not MetadataCatalog.get(dataset_name).get("json_file"):
+            Path(folder, f"{dataset_name}_coco_format.json").unlink(missing_ok=True)
+        comm.synchronize()
         return DatasetEvaluators([text, COCOEvaluator(dataset_name, output_dir=folder)])
 
     @classmethod

@@ -85,7 +85,7 @@ def _polygon(annotation: dict, rotation: float) -> np.ndarray:
     if segmentation := annotation.get("segmentation"):
         if isinstance(segmentation, dict):
             # A model may give a box with an empty mask, and the box then stands for it.
-            if (mask := _decode(segmentation)).any() or "bbox" not in annotation:
+            if (mask := decode_rle(segmentation)).any() or "bbox" not in annotation:
                 return shapes.mask_outline(mask)
         elif not isinstance(segmentation[0], list) or len(segmentation[0]) == 2 < len(segmentation):
             return shapes.points(segmentation)  # a bare polygon, flat or in pairs
@@ -99,7 +99,7 @@ def _polygon(annotation: dict, rotation: float) -> np.ndarray:
     return shapes.turned(shapes.sized_box(annotation["bbox"]), rotation)
 
 
-def _decode(rle: dict) -> np.ndarray:
+def decode_rle(rle: dict) -> np.ndarray:
     """Not by pycocotools, which fills a mask from stray memory if its runs fall short."""
     height, width = rle["size"]
     runs = rle["counts"]

@@ -97,6 +97,10 @@ def test_a_pan_checkpoint_gives_its_trunk_for_training_alone(config):
     stem = read_checkpoint(weights)["model"]["backbone.bottom_up.net.conv_stem.weight"]
     assert model.block_fcn.branches[2][0].net.conv_stem.weight.equal(stem)
     assert model.instance_networks.instances[0].net.conv_stem.weight[:, :3].equal(stem)
+    on_another_rank = build_model(config(LITE))
+    torch.manual_seed(1)
+    StrictCheckpointer(on_another_rank).load(weights)
+    assert all(map(torch.equal, model.parameters(), on_another_rank.parameters()))
     with pytest.raises(InputError, match="do not fit"):
         load_trained(config(LITE, "MODEL.WEIGHTS", weights))
     with pytest.raises(InputError, match="do not fit"):
@@ -114,3 +118,13 @@ def test_a_diverged_loss_names_the_pictures(config, batch):
     model.block_fcn.joint[1].bias.data[:] = float("nan")
     with EventStorage(), pytest.raises(FloatingPointError, match=r"0\.png.*4\.png"):
         model(batch)
+
+
+def test_the_shared_trunk_learns_in_mixed_precision_after_mining(batch):
+    cfg = model_zoo.get_config(LITE, trained=True)
+    cfg.merge_from_list(["MODEL.CASCADE.PHASES", [[1, ["instances"], 1]], "MODEL.DEVICE", "cpu"])
+    model = load_trained(cfg).train()
+    with EventStorage(), torch.autocast("cpu"):
+        loss = sum(model(batch).values())
+    loss.backward()
+    assert all(own.grad is not None for own in model.instance_networks.shared_parameters())

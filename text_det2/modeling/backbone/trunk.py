@@ -28,7 +28,10 @@ def create_timm_model(name: str, pretrained: bool, **options: Any) -> nn.Module:
             f"{name!r} is neither a timm model nor a registered backbone. "
             "If it is your own, name its module with --import."
         )
-    return timm.create_model(name, pretrained=pretrained, **options)
+    try:
+        return timm.create_model(name, pretrained=pretrained, **options)
+    except (OSError, RuntimeError) as error:  # a failed download, or an unknown tag
+        raise InputError(f"timm cannot give {name!r}: {error}") from error
 
 
 def wants_imagenet_weights(cfg: CfgNode) -> bool:

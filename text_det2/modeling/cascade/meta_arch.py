@@ -65,6 +65,8 @@ class TextCascade(nn.Module):
         own = cfg.MODEL.CASCADE
         if own.INSTANCES.CROP_SIZE and not own.BLOCKS.TEXT_HEIGHT:
             raise InputError("MODEL.CASCADE.INSTANCES.CROP_SIZE needs BLOCKS.TEXT_HEIGHT above 0.")
+        if any(side % 16 for side in (*own.TRAIN_CROP_SIZE, *own.INSTANCES.CROP_SIZE)):
+            raise InputError("The crop sizes in MODEL.CASCADE must be multiples of 16.")
         decoder = CascadeDecoder.from_dict(
             {part.lower(): fields_of(own[part]) for part in ("BLOCKS", "LINES", "INSTANCES")}
             | {"score_weights": own.SCORE_WEIGHTS, "english_threshold": own.ENGLISH_THRESH}

@@ -131,7 +131,9 @@ def first_convolution(trunk: nn.Module, channels: int = 3) -> nn.Conv2d:
 
 def with_line_channel(weight: Tensor) -> Tensor:
     """(O, 3, K, K) filters with a fourth input, small enough to leave them as they were."""
-    return torch.cat([weight, 0.1 * weight.std() * torch.randn_like(weight[:, :1])], dim=1)
+    # Seeded, as every rank makes its own when it loads a PAN model's trunk.
+    noise = torch.randn(weight[:, :1].shape, generator=torch.Generator().manual_seed(0))
+    return torch.cat([weight, 0.1 * weight.std() * noise.to(weight)], dim=1)
 
 
 class EnglishClassifier(nn.Sequential):

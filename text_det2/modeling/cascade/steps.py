@@ -1,11 +1,13 @@
 """A training step for each of the cascade's networks: its inputs, its targets and its losses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+import torch
 from detectron2.evaluation import inference_context
 from torch import Tensor
 
@@ -17,6 +19,14 @@ if TYPE_CHECKING:
     from .meta_arch import TextCascade
 
 Losses = dict[str, Tensor]
+
+
+@contextmanager
+def _mining(model: "TextCascade") -> Iterator[None]:
+    with inference_context(model):
+        yield
+    # Or training would reuse autocast's copies of the shared weights, which have no gradient.
+    torch.clear_autocast_cache()
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,7 @@ class TrainingSteps:
         return joint | {"loss_scales": alpha * losses.per_scale_loss(per_scale, wanted)}
 
     def _lines(self, model: "TextCascade", pictures: list[Picture]) -> Losses:
-        with inference_context(model):
+        with _mining(model):
             blocks = [model.stages.blocks(own.image[None])[0] for own in self._mined(pictures)]
         blocks += [self.sampler.perfect_maps(own) for own in pictures[len(blocks) :]]
         crops, targets = self.sampler.lines(pictures, blocks)
@@ -57,7 +67,7 @@ class TrainingSteps:
         return losses.map_losses(LINES, maps, wanted, self.dice_weight)
 
     def _instances(self, model: "TextCascade", pictures: list[Picture]) -> Losses:
-        with inference_context(model):
+        with _mining(model):
             find = partial(model.decoder.block_map_and_lines, stages=model.stages)
             lines = [find(own.image)[1] for own in self._mined(pictures)]
         crops, shapes = self.sampler.instances(pictures, lines)

@@ -1,6 +1,6 @@
 """Which anchors and RoIs are text, which are background, and which are neither."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -8,6 +8,7 @@ from detectron2.structures import Boxes
 from torch import Tensor
 
 TEXT, BACKGROUND, IGNORED = 1, 0, -1
+_MOST_PAIRS = 4_000_000  # a page's words against a million anchors would take many gigabytes
 
 
 def _shared_areas(few: Boxes, many: Boxes) -> Tensor:
@@ -15,6 +16,12 @@ def _shared_areas(few: Boxes, many: Boxes) -> Tensor:
     a, b = few.tensor.T[..., None], many.tensor.T.contiguous()
     width, height = (a[i + 2].minimum(b[i + 2]).sub_(a[i].maximum(b[i])).relu_() for i in (0, 1))
     return width.mul_(height)
+
+
+def _in_chunks(few: Boxes, many: Boxes) -> Iterator[tuple[int, Boxes]]:
+    """Parts of `few`, each with the index of its first box."""
+    count = max(1, _MOST_PAIRS // max(1, len(many)))
+    return ((first, few[first : first + count]) for first in range(0, len(few), count))
 
 
 @dataclass(frozen=True)
@@ -32,24 +39,25 @@ class BoxMatcher:
         """The label of each box and the index of its word, both (N,)."""
         labels = torch.full((len(boxes),), BACKGROUND, device=boxes.device)
         matches = torch.zeros_like(labels)
-        if dont_care is not None and len(dont_care):
-            covered = _shared_areas(dont_care, boxes).amax(dim=0)
+        for _, regions in _in_chunks(dont_care, boxes) if dont_care is not None else ():
+            covered = _shared_areas(regions, boxes).amax(dim=0)
             labels[covered > self.dont_care_overlap * boxes.area()] = IGNORED
         if not len(words):
             return labels, matches
 
-        shared = _shared_areas(words, boxes)
-        iou = shared.div_((words.area()[:, None] + boxes.area()).sub_(shared).clamp_(min=1e-6))
-        best_iou, matches = iou.max(dim=0)
+        best_iou, claims = boxes.tensor.new_zeros(len(boxes)), []
+        for first, own in _in_chunks(words, boxes):
+            shared = _shared_areas(own, boxes)
+            iou = shared.div_((own.area()[:, None] + boxes.area()).sub_(shared).clamp_(min=1e-6))
+            largest, word = iou.max(dim=0)
+            matches = torch.where(largest > best_iou, first + word, matches)
+            best_iou = best_iou.maximum(largest)
+            if self.best_per_word:
+                claims.append(self._claims(iou, own, boxes))
         labels[best_iou >= self.thresholds[0]] = IGNORED
         labels[best_iou >= self.thresholds[-1]] = TEXT
-        if self.best_per_word:
-            # Every anchor inside a long word has the same IoU: prefer those near its centre.
-            own, others = words.get_centers().T[..., None], boxes.get_centers().T.contiguous()
-            distance = (own[0] - others[0]).abs_().add_((own[1] - others[1]).abs_())
-            rank, best = iou.div_(distance.mul_(1e-4).add_(1)).topk(
-                min(self.best_per_word, len(boxes))
-            )
+        if claims:
+            rank, best = map(torch.cat, zip(*claims, strict=True))
             # An anchor that several words claim goes to the one that it fits best.
             strongest = torch.zeros_like(best_iou).scatter_reduce_(
                 0, best.flatten(), rank.flatten(), "amax"
@@ -58,3 +66,10 @@ class BoxMatcher:
             labels[best[claimant, place]] = TEXT
             matches[best[claimant, place]] = claimant
         return labels, matches
+
+    def _claims(self, iou: Tensor, words: Boxes, boxes: Boxes) -> tuple[Tensor, Tensor]:
+        """The ranks and the indices of each word's best boxes. `iou` is used up."""
+        # Every anchor inside a long word has the same IoU: prefer those near its centre.
+        own, others = words.get_centers().T[..., None], boxes.get_centers().T.contiguous()
+        distance = (own[0] - others[0]).abs_().add_((own[1] - others[1]).abs_())
+        return iou.div_(distance.mul_(1e-4).add_(1)).topk(min(self.best_per_word, len(boxes)))
