@@ -132,3 +132,9 @@ def test_a_truncated_pil_image_is_an_input_error(picture, tmp_path):
 def test_a_picture_named_twice_is_one_input(picture, tmp_path):
     picture.save(tmp_path / "a.png")
     assert len(list_inputs([tmp_path, tmp_path / "a.png"])[0]) == 1
+
+
+def test_a_pdf_is_refused_with_advice(picture, tmp_path):
+    picture.save(tmp_path / "a.PDF")
+    with pytest.raises(InputError, match="Render its pages"):
+        read_image(tmp_path / "a.PDF")

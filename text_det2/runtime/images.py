@@ -44,7 +44,9 @@ def read_image(source: ImageSource, bgr: bool = False) -> np.ndarray:
             image.close()  # frees Pillow's copy before another is made
         return turned_upright(pixels, orientation)
     except Image.UnidentifiedImageError as error:
-        raise InputError(f"{name}: not a picture in a known format") from error
+        advice = ". Render its pages first, as `pdftoppm -r 200 -png` does"
+        advice = advice if name.lower().endswith(".pdf") else ""
+        raise InputError(f"{name}: not a picture in a known format{advice}") from error
     except UNREADABLE as error:
         raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
 
