@@ -49,7 +49,7 @@ def test_every_kind_of_outline(region, annotation):
 def test_packed_runs_decode_as_pycocotools_encodes_them(seed):
     generator = np.random.default_rng(seed)
     mask = np.asfortranarray(generator.random((300, 40)) < 0.1**seed / 2, np.uint8)
-    np.testing.assert_array_equal(coco._decode(coco_mask.encode(mask)), mask)
+    np.testing.assert_array_equal(coco.decode_rle(coco_mask.encode(mask)), mask)
 
 
 def test_cvat_hides_a_clockwise_rotation_about_the_centre(region):
