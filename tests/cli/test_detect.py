@@ -1,4 +1,7 @@
 import json
+import signal
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -99,3 +102,27 @@ def test_labels_are_replaced_until_someone_corrects_them(command, own_data, tmp_
     path.write_text(corrected := path.read_text().replace('"label": "text"', '"label": "OPEN"'))
     assert "would be lost" in command("detect", own_data[1], *options, status=1).stderr
     assert path.read_text() == corrected
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the signals are POSIX's")
+@pytest.mark.parametrize("stop", ["Ctrl-C", "closed pipe"])
+def test_a_stopped_run_ends_quietly_with_whole_lines(stop, own_data, repository, tmp_path):
+    for number in range(1000):  # more output than a pipe holds
+        (tmp_path / f"{number}.png").symlink_to(own_data[1] / "0.png")
+    with subprocess.Popen(
+        [sys.executable, "-m", "text_det2", "detect", tmp_path, "--output", tmp_path / "out"],
+        cwd=repository,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A job in the background inherits an ignored SIGINT.
+        preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        printed = run.stdout.readline()
+        if stop == "Ctrl-C":
+            run.send_signal(signal.SIGINT)
+            printed += run.stdout.read()
+        run.stdout.close()
+        assert run.stderr.read() == b""
+    assert run.returncode != 0
+    for output in (printed, (tmp_path / "out/detections.jsonl").read_bytes()):
+        assert len([json.loads(line) for line in output.splitlines()]) < 1000
