@@ -31,7 +31,7 @@ MODEL:
       MARGIN: 0.6
       TEXT_HEIGHT: 24.0
     LINES:
-      THRESHOLD: 0.5
+      THRESHOLD: 0.6
       CLOSING: 1
       LEAST_SIZE: 0.0
       LEAST_COVERAGE: 0.0
