@@ -7,9 +7,11 @@ from PIL import Image
 from text_det2.synth import Generator, Photograph
 from text_det2.synth.backgrounds import background
 from text_det2.synth.documents import draw_document
+from text_det2.synth.finishes import draw_lettering
 from text_det2.synth.fonts import BUILT_IN, Fonts
-from text_det2.synth.lettering import Pen, on_arc, on_wave, set_lines
+from text_det2.synth.lettering import Pen, on_arc, on_ring, on_wave, set_lines
 from text_det2.synth.scripts import LATIN
+from text_det2.synth.signs import make_sign
 
 
 def covered(shape, words):
@@ -35,7 +37,14 @@ def test_pictures_are_seeded_and_their_labels_are_sound(options):
 
 @pytest.mark.parametrize(
     "bend",
-    [lambda x: x, lambda x: on_arc(x, 3), lambda x: on_arc(x, -2), lambda x: on_wave(x, 1, 2)],
+    [
+        lambda x: x,
+        lambda x: on_arc(x, 3),
+        lambda x: on_arc(x, -2),
+        lambda x: on_wave(x, 1, 2),
+        lambda x: on_ring(x, 120.3, 320),
+        lambda x: on_ring(x, -120.7, 320),
+    ],
 )
 def test_outlines_hold_all_the_ink_and_little_else(bend):
     pen = Pen(LATIN, BUILT_IN, 40)
@@ -43,6 +52,23 @@ def test_outlines_hold_all_the_ink_and_little_else(bend):
     ink, mask = lettering.ink > 127, covered(lettering.ink.shape, lettering.words)
     assert mask[ink].mean() > 0.99
     assert ink[mask > 0].mean() > 0.2
+
+
+def test_every_sign_has_its_words_apart_and_visible_in_any_finish():
+    fonts, emblems = Fonts([]), 0
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        size = int(rng.integers(8, 48))
+        if (sign := make_sign(rng, fonts, size)) is None or not sign.words:
+            continue
+        image = np.full((*sign.ink.shape, 3), rng.integers(256), np.uint8)
+        draw_lettering(rng, image, sign, np.eye(3), size)
+        shapes = [shapely.Polygon(word.polygon) for word in sign.words]
+        assert shapely.union_all(shapes).area > 0.95 * shapely.area(shapes).sum(), seed
+        for word in sign.words:
+            assert np.ptp(image[covered(sign.ink.shape, [word]) > 0], axis=0).max() > 15, seed
+        emblems += sign.is_round
+    assert emblems > 5
 
 
 def test_a_missing_glyph_is_never_drawn():

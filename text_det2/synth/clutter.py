@@ -70,6 +70,20 @@ def frieze(rng: Rng, width: int, height: int) -> np.ndarray:
     return cv2.resize(np.tile(motif, count), (width, height), interpolation=cv2.INTER_AREA)
 
 
-OUTDOORS = (fence, fence, bricks, windows, icons, barcode)
+def device(rng: Rng, width: int, height: int) -> np.ndarray:
+    """A crest or a flower: blots, mirrored or repeated around the middle."""
+    ink = np.zeros((height, width), np.uint8)
+    blots = [rng.uniform(-0.35, 0.35, (int(rng.integers(3, 7)), 2)) for _ in range(3)]
+    repeats = pick(rng, (1, 1, 3, 4, 5, 6, 8))
+    for turn in np.arange(repeats) * 2 * np.pi / repeats:
+        rotation = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+        for blot in blots[: 1 if repeats > 1 else None]:
+            points = (blot @ rotation + 0.5) * (width, height)
+            cv2.fillPoly(ink, [points.astype(np.int32)], (255,), cv2.LINE_AA)
+    smooth = cv2.medianBlur(ink, min(width, height) // 24 * 2 + 1)
+    return smooth if repeats > 1 else np.maximum(smooth, smooth[:, ::-1])
+
+
+OUTDOORS = (fence, fence, bricks, windows, icons, barcode, device)
 IN_ROWS = (frieze, frieze, frieze, windows, icons, barcode)  # set as a word would be
 PRINTED = (barcode, matrix_code, icons)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
 from ..formats.records import Region
 from . import clutter, scripts
+from .backgrounds import clouds
 from .chance import Colour, Rng, any_colour, colour_against, log_uniform, pick
 from .fonts import BUILT_IN, Fonts
 from .lettering import Pen, Stamp, word_region
@@ -181,6 +183,15 @@ def _screenshot(sheet: _Sheet) -> None:
             left += room + size * rng.uniform(0.5, 2)
 
 
+def _faded(rng: Rng, page: np.ndarray, paper: Colour) -> np.ndarray:
+    """Grainy print with pale streaks down it, as from a till or a tired ribbon."""
+    height, width = page.shape[:2]
+    streaks = rng.random(width, dtype=np.float32) ** 3
+    grain = rng.random((height, width), dtype=np.float32)
+    lost = (streaks + grain + clouds(rng, width, height, 4)).clip(0) * rng.uniform(0.15, 0.3)
+    return cv2.blendLinear(np.full_like(page, paper), page, lost, 1 - lost)
+
+
 LAYOUTS = (_paragraphs, _paragraphs, _paragraphs, _receipt, _receipt, _table, _form, _screenshot)
 
 
@@ -190,4 +201,5 @@ def draw_document(
     """An upright page as (H, W, 3) RGB bytes, and its words."""
     sheet = _Sheet(rng, width, height, fonts)
     pick(rng, LAYOUTS)(sheet)
-    return np.asarray(sheet.image), sheet.words
+    page = np.asarray(sheet.image)
+    return _faded(rng, page, sheet.paper) if rng.random() < 0.2 else page, sheet.words

@@ -13,7 +13,8 @@ from .chance import Rng
 from .damage import damage
 from .documents import draw_document
 from .fonts import SYSTEM_FOLDERS, Fonts
-from .scenes import draw_scene, project, random_placement, warp_layer
+from .layers import project, random_placement, warp_layer
+from .scenes import draw_scene
 
 
 class Generator:

@@ -73,6 +73,7 @@ class Lettering:
 
     ink: np.ndarray  # (H, W) bytes
     words: list[Region]
+    is_round: bool = False
 
 
 def word_region(stamp: Stamp, left: int, top: int) -> Region:
@@ -103,15 +104,18 @@ def set_lines(
 Bend = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
-def _bent(lettering: Lettering, forwards: Bend, backwards: Bend) -> Lettering:
-    """Both maps work on x and y from the middle of the lettering."""
+def _bent(
+    lettering: Lettering, forwards: Bend, backwards: Bend, frame: np.ndarray | None = None
+) -> Lettering:
+    """Both maps work on x and y from the lettering's middle. The ink spans the `frame`'s points."""
     middle = np.array(lettering.ink.shape[::-1]) / 2
 
     def moved(quad: np.ndarray, count: int) -> np.ndarray:
         sides = np.r_[np.linspace(quad[0], quad[1], count), np.linspace(quad[2], quad[3], count)]
         return np.column_stack(forwards(*(sides - middle).T))
 
-    frame = moved(box_corners(np.r_[0, 0, 2 * middle]), 64)
+    if frame is None:
+        frame = moved(box_corners(np.r_[0, 0, 2 * middle]), 64)
     low, high = frame.min(axis=0), frame.max(axis=0)
     x, y = backwards(
         *np.meshgrid(*(np.arange(*ends) + 0.5 for ends in zip(low, high, strict=True)))
@@ -121,11 +125,9 @@ def _bent(lettering: Lettering, forwards: Bend, backwards: Bend) -> Lettering:
     return Lettering(cv2.remap(lettering.ink, x, y, cv2.INTER_LINEAR), words)
 
 
-def on_arc(lettering: Lettering, angle: float) -> Lettering:
-    """Bent through `angle` radians: over a hill if positive, through a valley if negative."""
-    height, width = lettering.ink.shape
-    sign = np.sign(angle)
-    radius = sign * max(width / abs(angle), 1.1 * height)
+def _around(radius: float) -> tuple[Bend, Bend]:
+    """Maps to and from a circle whose centre is at (0, radius)."""
+    sign = np.sign(radius)
 
     def forwards(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return (radius - y) * np.sin(x / radius), radius - (radius - y) * np.cos(x / radius)
@@ -134,7 +136,20 @@ def on_arc(lettering: Lettering, angle: float) -> Lettering:
         turn = np.arctan2(sign * x, sign * (radius - y))
         return radius * turn, radius - sign * np.hypot(x, radius - y)
 
-    return _bent(lettering, forwards, backwards)
+    return forwards, backwards
+
+
+def on_arc(lettering: Lettering, angle: float) -> Lettering:
+    """Bent through `angle` radians: over a hill if positive, through a valley if negative."""
+    height, width = lettering.ink.shape
+    return _bent(lettering, *_around(np.sign(angle) * max(width / abs(angle), 1.1 * height)))
+
+
+def on_ring(lettering: Lettering, radius: float, side: int) -> Lettering:
+    """Around the middle of a square: over it if `radius` is positive, and otherwise under it."""
+    radius = round(radius)  # whole, so that the ink has exactly `side` rows
+    frame = side / 2 * np.array([[-1, -1], [1, 1]]) + (0, radius)
+    return _bent(lettering, *_around(radius), frame)
 
 
 def on_wave(lettering: Lettering, waves: float, phase: float) -> Lettering:
