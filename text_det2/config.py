@@ -167,6 +167,7 @@ def _add_input_keys(inputs: CfgNode) -> None:
     augment.SCALE_RANGE = [0.5, 2.0]
     augment.ON_WORD = 0.8
     augment.ROTATIONS = []
+    augment.SHEAR = 0.0
     augment.COLOUR = 0.0
     augment.MIN_VISIBLE = 0.6
     augment.MIN_HEIGHT = 0.0

@@ -5,6 +5,7 @@ from detectron2.data import DatasetCatalog
 from detectron2.structures import BoxMode, polygons_to_bitmask
 
 from text_det2 import TextMapper
+from text_det2.data.augmentation import random_shear
 
 ARCH = np.array([[60, 90], [150, 50], [240, 90], [225, 130], [150, 95], [75, 130]])
 
@@ -20,15 +21,26 @@ def record(*crowd_flags):
     return {"file_name": "arch", "image": image, "annotations": annotations}
 
 
+@pytest.mark.parametrize("shear", [0, 0.6])
 @pytest.mark.parametrize("crop_size", [(), (128, 160)])
 @pytest.mark.parametrize("seed", range(10))
-def test_polygons_stay_on_their_text(seed, crop_size):
+def test_polygons_stay_on_their_text(seed, crop_size, shear):
     np.random.seed(seed)
     options = {"rotations": [[1, 180]], "on_word": 1, "fill": (0, 0, 0), "short_sides": (120, 333)}
-    sample = TextMapper(crop_size=crop_size, **options)(record(0))
+    sample = TextMapper(crop_size=crop_size, shear=shear, **options)(record(0))
     ink = sample["image"][0].numpy() > 127
     label = polygons_to_bitmask(sample["instances"].gt_masks.polygons[0], *ink.shape)
     assert (ink & label).sum() / (ink | label).sum() > 0.92
+
+
+def test_a_shear_slopes_lines_and_keeps_their_length_and_the_uprights():
+    rng = np.random.default_rng(0)
+    level, upright = np.array([random_shear(0.6, rng) for _ in range(300)]).transpose(2, 0, 1)
+    slopes = level[:, 1] / level[:, 0]
+    assert (upright == (0, 1)).all()
+    assert np.linalg.norm(level, axis=1) == pytest.approx(1)
+    assert -0.6 <= slopes.min() < -0.5 < 0.5 < slopes.max() <= 0.6
+    assert (slopes != 0).mean() == pytest.approx(1 / 3, abs=0.08)
 
 
 def test_dont_care_regions_and_empty_pictures_are_kept():

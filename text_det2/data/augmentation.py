@@ -46,6 +46,15 @@ def random_turn(rotations: Sequence[Sequence[float]], rng: np.random.Generator) 
     return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 
 
+def random_shear(largest: float, rng: np.random.Generator) -> np.ndarray:
+    """A (2, 2) map that, one time in three, makes level lines climb while uprights stay upright.
+
+    So a sign looks from one side.
+    """
+    slope = rng.uniform(-largest, largest) if largest and rng.random() < 1 / 3 else 0.0
+    return np.array([[1, 0], [slope, 1]]) / [np.hypot(1, slope), 1]
+
+
 def _extent(width: int, height: int, linear: np.ndarray) -> np.ndarray:
     return bounding_box(box_corners(np.array([0, 0, width, height])) @ linear.T)
 

@@ -17,7 +17,7 @@ from ..geometry.polygons import bounding_box, joined_pieces, outline, to_shapes
 from ..geometry.quads import box_corners, quad_of, side_lengths
 from ..runtime.images import read_image
 from ..runtime.sizing import base_scale
-from .augmentation import View, change_colours, crop_view, random_turn, whole_view
+from .augmentation import View, change_colours, crop_view, random_shear, random_turn, whole_view
 
 
 def annotation_polygon(annotation: dict[str, Any]) -> np.ndarray:
@@ -49,6 +49,7 @@ class TextMapper:
         scale_range: Sequence[float] = (0.5, 2.0),
         on_word: float = 0.8,
         rotations: Sequence[Sequence[float]] = (),
+        shear: float = 0.0,
         colour: float = 0.0,
         min_visible: float = 0.6,
         min_height: float = 0.0,
@@ -62,6 +63,7 @@ class TextMapper:
         self.scale_range = scale_range
         self.on_word = on_word
         self.rotations = rotations
+        self.shear = shear
         self.colour = colour
         self.min_visible = min_visible
         self.min_height = min_height
@@ -110,7 +112,7 @@ class TextMapper:
     def _choose_view(
         self, width: int, height: int, words: list[np.ndarray], rng: np.random.Generator
     ) -> View:
-        turn = random_turn(self.rotations, rng)
+        turn = random_turn(self.rotations, rng) @ random_shear(self.shear, rng)
         if not self.crop_size:
             scale = rng.choice(self.short_sides) / min(width, height)
             return whole_view(width, height, min(scale, self.max_side / max(width, height)), turn)
