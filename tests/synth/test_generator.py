@@ -84,6 +84,12 @@ def test_words_on_a_page_have_ink_and_keep_apart(seed):
         assert np.ptp(image[top:bottom, left:right].mean(axis=2)) > 20
 
 
+def test_pages_have_words_as_long_as_addresses():
+    pages = (draw_document(np.random.default_rng(seed), 640, 480, Fonts([])) for seed in range(20))
+    lengths = np.array([len(word.text) for _, words in pages for word in words])
+    assert 0.01 < (lengths > 20).mean() < 0.2
+
+
 def test_a_photographs_own_text_is_painted_over(tmp_path):
     pixels = np.zeros((120, 160, 3), np.uint8)
     pixels[40:80, 30:130] = 255

@@ -23,14 +23,18 @@ class _Sheet:
 
     def __init__(self, rng: Rng, width: int, height: int, fonts: Fonts) -> None:
         self.rng, self.width, self.height = rng, width, height
-        script, font = fonts.choose(rng)
+        script, font = fonts.choose(rng, for_body_text=rng.random() < 0.7)
         self.size = int(log_uniform(rng, 12, 38))
         self.pen = Pen(script, font, self.size, capitals=rng.random() < 0.2)
         plain = Pen(scripts.LATIN, BUILT_IN, self.size)
-        self.prose = self.pen.words(rng, _VOCABULARY, 0.12) or plain.words(rng, _VOCABULARY)
+        long_share = pick(rng, (0.03, 0.1, 0.4)) if script.has_spaces else 0.6
+        count = _VOCABULARY if script.has_spaces else _VOCABULARY // 2
+        self.prose = self.pen.words(rng, count, 0.12, long_share) or plain.words(rng, count)
+        if script is not scripts.LATIN:
+            self.prose += replace(self.pen, script=scripts.LATIN).words(rng, 4)
         numbers = [scripts.number(rng) for _ in range(10)]
         self.numbers = [s for text in numbers if (s := self.pen.write(text))] or self.prose
-        self.space = self.pen.space * rng.uniform(0.9, 1.3)
+        self.space = self.pen.space * rng.uniform(0.7 if script.has_spaces else 0.45, 1.3)
         self.pitch = self.size * rng.uniform(1.1, 1.7) * (1.25 if script.needs_shaping else 1)
 
         paper = tuple((rng.integers(215, 256) - rng.integers(0, 14, 3)).tolist())
@@ -48,7 +52,8 @@ class _Sheet:
 
     def phrase(self, room: float, most: int, stamps: Sequence[Stamp] = ()) -> list[Stamp]:
         """Up to `most` words that fit in `room` pixels."""
-        chosen = [pick(self.rng, stamps or self.prose) for _ in range(most)]
+        fitting = [stamp for stamp in stamps or self.prose if stamp.ink.shape[1] <= room]
+        chosen = [pick(self.rng, fitting) for _ in range(most if fitting else 0)]
         ends = np.cumsum([stamp.ink.shape[1] + self.space for stamp in chosen]) - self.space
         return chosen[: (ends <= room).sum()]
 

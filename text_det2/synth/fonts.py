@@ -20,6 +20,7 @@ SYSTEM_FOLDERS = (
 )
 # Such fonts put pictures, or nothing legible, where the letters are.
 _NOT_LETTERS = re.compile("symbol|ding|math|emoji|music|icon|braille|hairline|d050000", re.I)
+_BODY_TEXT = re.compile("serif|sans|mono|times|courier|arial|helvetica", re.I)
 _NO_CHARACTER = "\uffff"
 
 
@@ -64,18 +65,18 @@ class Fonts:
                         if can_draw(path, script.sample):
                             # Noto has a hundred families with the same Latin letters.
                             found[script][" ".join(family.split()[:2])].append(path)
-        self._families = {
-            script: list(found[script].values()) for script in scripts if found[script]
-        }
+        self._families = {script: dict(found[script]) for script in scripts if found[script]}
 
     @property
     def scripts(self) -> list[Script]:
         return list(self._families)
 
-    def choose(self, rng: Rng) -> tuple[Script, str]:
-        """A script by its share, and a font for it. Every family is as likely as any other."""
+    def choose(self, rng: Rng, for_body_text: bool = False) -> tuple[Script, str]:
+        """A script by its share, and a font for it. Every suitable family is equally likely."""
         total = sum(script.share for script in self.scripts)
         script = self.scripts[
             rng.choice(len(self.scripts), p=[s.share / total for s in self.scripts])
         ]
-        return script, pick(rng, pick(rng, self._families[script]))
+        families = self._families[script]
+        plain = [name for name in families if for_body_text and _BODY_TEXT.search(name)]
+        return script, pick(rng, families[pick(rng, plain or list(families))])

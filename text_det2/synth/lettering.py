@@ -61,9 +61,16 @@ class Pen:
             return None
         return Stamp(text, ink[top : top + height, left : left + width], top - baseline)
 
-    def words(self, rng: Rng, count: int, punctuation: float = 0.03) -> list[Stamp]:
+    def words(
+        self, rng: Rng, count: int, punctuation: float = 0.03, long_share: float = 0.0
+    ) -> list[Stamp]:
         """Up to `count` made-up words."""
-        texts = [scripts.word(rng, self.script, self.capitals, punctuation) for _ in range(count)]
+        texts = [
+            scripts.long_word(rng, self.script)
+            if rng.random() < long_share
+            else scripts.word(rng, self.script, self.capitals, punctuation)
+            for _ in range(count)
+        ]
         return [stamp for text in texts if (stamp := self.write(text))]
 
 

@@ -19,7 +19,7 @@ def _encodable(characters: str, encoding: str, last_lead: int) -> str:
 _HAN = _encodable(_characters(0x4E00, 0x9FA5), "gb2312", 0xD7)
 _KANJI = _encodable(_characters(0x4E00, 0x9FA5), "euc_jp", 0xCF)
 _HANGUL = _encodable(_characters(0xAC00, 0xD7A3), "cp949", 0xC8)[::5]
-_KANA = _characters(0x3042, 0x3093) + _characters(0x30A2, 0x30F3)
+_KANA = _characters(0x3042, 0x3093) + _characters(0x30A2, 0x30F3) + "ー" * 5
 _NUMBER_PATTERNS = (
     *("#", "##", "###", "####", "#####", "#.##", "##.##", "#,###.##", "$#.##", "##%", "(###)"),
     *("##:##", "##/##/####", "####-##-##", "###-####", "#########", "No.##", "A##", "#x", "#kg"),
@@ -27,6 +27,10 @@ _NUMBER_PATTERNS = (
 _COMPOUNDS = (
     *("www.{}.com", "{}'s", "({})", "{}-{}", "{}@{}.org", '"{}"'),
     *("{}({})", "{}/{}", "{}_{}", "{}={}", "[{}]"),
+)
+_CODES = (
+    *("https://{}.org/{}/{}", "www.{}.com/{}", "/{}/{}/{}", "{}.{}@{}.com", "--{}-{}", "{}_{}_{}"),
+    *("{}-#.#.##.{}", "{}.{}({})", "{}{}{}", "{}{}", "{}-{}-{}", "##{}##-#####-{}"),
 )
 
 
@@ -69,9 +73,22 @@ def _letters(rng: Rng, script: Script) -> str:
     return word
 
 
+def _with_digits(rng: Rng, pattern: str) -> str:
+    return "".join(str(rng.integers(10)) if c == "#" else c for c in pattern)
+
+
 def number(rng: Rng) -> str:
     """A count, price, date, time or code."""
-    return "".join(str(rng.integers(10)) if c == "#" else c for c in pick(rng, _NUMBER_PATTERNS))
+    return _with_digits(rng, pick(rng, _NUMBER_PATTERNS))
+
+
+def long_word(rng: Rng, script: Script) -> str:
+    """An address or a compound or, where the script has no spaces, a whole clause."""
+    if not script.has_spaces:
+        clause = "".join(pick(rng, script.letters) for _ in range(rng.integers(8, 34)))
+        return clause + pick(rng, ("，", "。", "、", ""))
+    parts = [_letters(rng, script) for _ in range(3)]
+    return _with_digits(rng, pick(rng, _CODES) if script is LATIN else "{}{}").format(*parts)
 
 
 def word(rng: Rng, script: Script, capitals: bool, punctuation: float = 0.03) -> str:

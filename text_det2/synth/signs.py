@@ -59,7 +59,9 @@ def make_sign(rng: Rng, fonts: Fonts, size: int) -> Lettering | None:
         stamp = pen.write(pick(rng, _LONE if script.has_spaces else script.letters))
         lines = [[stamp]] if stamp else []
     else:
-        lines = [pen.words(rng, int(rng.integers(most)) + 1) for _ in range(count)]
+        long_share = (0.04 if script.has_spaces else 0.25) * (form == "straight" and size < 40)
+        lengths = rng.integers(most, size=count) + 1
+        lines = [pen.words(rng, length, long_share=long_share) for length in lengths]
     if not (lines := [line for line in lines if line]):
         return None
     space, leading = pen.space * rng.uniform(0.8, 1.8), size * rng.uniform(0.08, 0.6)
