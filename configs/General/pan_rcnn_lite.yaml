@@ -60,7 +60,7 @@ DATASETS:
   TEST: ("icdar2015_val", "total_text_val")
 INPUT:
   AUGMENT:
-    CROP_SIZE: [256, 384]
+    CROP_SIZE: [224, 448]
     SCALE_RANGE: [0.6, 1.8]
     ROTATIONS: [[0.3, 12], [0.14, 50], [0.12, 90]]
     SHEAR: 0.6
