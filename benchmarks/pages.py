@@ -15,11 +15,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import shapely
 from PIL import Image
 
 from text_det2 import TextDetector
 from text_det2.data.augmentation import whole_view
 from text_det2.formats import ImageLabels, Region, write_labels
+from text_det2.geometry.polygons import to_shapes
 from text_det2.geometry.quads import box_corners
 from text_det2.metrics import evaluate
 
@@ -51,6 +53,15 @@ def turned(
     return view.of_image(image, (255, 255, 255)), moved
 
 
+def covered_share(truth: list[ImageLabels], found: list[ImageLabels]) -> float:
+    """The share of the words' area in some detection, however either side parts its words."""
+    words, detections = (
+        [shapely.union_all(to_shapes([r.polygon for r in page.regions])) for page in pages]
+        for pages in (truth, found)
+    )
+    return shapely.area(shapely.intersection(words, detections)).sum() / shapely.area(words).sum()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", nargs="+")
@@ -74,7 +85,8 @@ def main() -> None:
             write_labels(truth, "coco", folder.with_suffix(".json"), overwrite=True)
         print(
             "{degrees}°, {counted_gt} words: precision {precision:.1f}, recall {recall:.1f}, "
-            "F {hmean:.1f}".format(degrees=degrees, **evaluate(truth, found).summary())
+            "F {hmean:.1f}".format(degrees=degrees, **evaluate(truth, found).summary()),
+            f"({covered_share(truth, found):.1%} of their area covered)",
         )
 
 
