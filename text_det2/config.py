@@ -108,6 +108,7 @@ def _add_model_keys(model: CfgNode) -> None:
     quad.LOSS_WEIGHT = 1.0
     quad.LOSS_UNITS = "box"
     quad.SCORE_RAMP = []
+    quad.LONG_ASPECT = 0.0
     quad.PROPOSAL_SCORE_WEIGHT = 0.0
     quad.TRUTH_COPIES = 1
     quad.TRUTH_JITTER = 0.0

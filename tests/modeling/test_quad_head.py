@@ -1,7 +1,23 @@
 import pytest
 import torch
 
-from text_det2.modeling.pan_rcnn.quad_head import QuadPredictor, decode_quads, encode_quads
+from text_det2.modeling.pan_rcnn.quad_head import (
+    QuadPredictor,
+    decode_quads,
+    encode_quads,
+    favour_long,
+)
+
+
+@pytest.mark.parametrize("degrees", [0, 40, 90])
+def test_only_long_quads_are_favoured_and_within_a_limit(degrees):
+    lengths = torch.tensor([0.0, 10, 40, 90, 160, 5000])  # all are 10 thick
+    sizes = torch.stack([lengths, torch.full_like(lengths, 10)], dim=1)
+    corners = torch.tensor([[0.0, 0], [1, 0], [1, 1], [0, 1]]) * sizes[:, None]
+    turn = torch.polar(torch.tensor(1.0), torch.tensor(float(degrees)).deg2rad())
+    quads = torch.view_as_real(torch.view_as_complex(corners) * turn)
+    scores = favour_long(torch.tensor([0.0, 0.125, 0.125, 0.125, 0.25, 0.25]), quads, 4.0)
+    assert scores.tolist() == pytest.approx([0, 0.125, 0.125, 0.25, 0.5, 0.5], abs=1e-5)
 
 
 def test_equation_3_by_a_worked_example():

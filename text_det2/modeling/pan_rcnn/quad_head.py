@@ -49,6 +49,18 @@ def _in_word_units(errors: Tensor, quads: Tensor) -> Tensor:
     )
 
 
+def favour_long(scores: Tensor, quads: Tensor, long_aspect: float) -> Tensor:
+    """Raise the scores of quads over `long_aspect` times as long as thick.
+
+    A score foretells IoU, and a long line's ends are uncertain even where it is plainly text.
+    """
+    first = (quads[:, 1] - quads[:, 0] + quads[:, 2] - quads[:, 3]).norm(dim=1)
+    second = (quads[:, 3] - quads[:, 0] + quads[:, 2] - quads[:, 1]).norm(dim=1)
+    aspect = first.maximum(second) / first.minimum(second).clamp(min=1e-3)
+    # The upper limit keeps a sliver with a low score from becoming a word.
+    return scores ** (aspect / long_aspect).clamp(1, 4).rsqrt()
+
+
 class QuadPredictor(nn.Module):
     """Two linear layers over each RoI's vector, and their losses."""
 

@@ -21,7 +21,7 @@ from ..layers import init_gaussian
 from .mask_head import MaskHead, mask_target
 from .matching import BoxMatcher
 from .pooling import SkipFrameAlign, build_box_pooler
-from .quad_head import QuadPredictor
+from .quad_head import QuadPredictor, favour_long
 from .roi_sampling import RoISampler, SampledRoIs
 from .shared_heads import LightHead, Res5Head
 
@@ -45,6 +45,7 @@ class QuadROIHeads(nn.Module):
         mask_weight: float = 0.03125,
         masks_per_image: int = 64,
         proposal_score_weight: float = 0.0,
+        long_aspect: float = 0.0,
         threshold: float = 0.5,
     ) -> None:
         """Without a `mask_pooler`, masks are predicted from the maps of the shared `head`."""
@@ -60,6 +61,7 @@ class QuadROIHeads(nn.Module):
         self.mask_weight = mask_weight
         self.masks_per_image = masks_per_image
         self.proposal_score_weight = proposal_score_weight
+        self.long_aspect = long_aspect
         self.threshold = threshold
 
     @classmethod
@@ -109,6 +111,7 @@ class QuadROIHeads(nn.Module):
             "mask_weight": mask.LOSS_WEIGHT,
             "masks_per_image": mask.MASKS_PER_IMAGE,
             "proposal_score_weight": quad.PROPOSAL_SCORE_WEIGHT,
+            "long_aspect": quad.LONG_ASPECT,
             "threshold": roi.SCORE_THRESH_TEST,
         }
 
@@ -142,6 +145,8 @@ class QuadROIHeads(nn.Module):
         scores = logits.sigmoid()
         if weight := self.proposal_score_weight:
             scores = scores ** (1 - weight) * proposal_logits.float().sigmoid() ** weight
+        if self.long_aspect:
+            scores = favour_long(scores, quads, self.long_aspect)
         return quads, scores
 
     def mask_stage(self, levels: list[Tensor], frames: Tensor) -> Tensor:
