@@ -5,7 +5,8 @@ from detectron2.data import DatasetCatalog
 from detectron2.structures import BoxMode, polygons_to_bitmask
 
 from text_det2 import TextMapper
-from text_det2.data.augmentation import random_shear
+from text_det2.data.augmentation import random_shear, random_word
+from text_det2.geometry.quads import box_corners
 
 ARCH = np.array([[60, 90], [150, 50], [240, 90], [225, 130], [150, 95], [75, 130]])
 
@@ -63,3 +64,16 @@ def test_the_endless_set_gives_ever_new_pictures():
     samples = [TextMapper(short_sides=[480])(endless) for _ in range(4)]
     assert len({sample["image"].numpy().tobytes() for sample in samples}) == 4
     assert sum(len(sample["instances"]) for sample in samples) > 4
+
+
+def test_crops_favour_long_words_up_to_a_limit_and_short_ones_alike():
+    words = [box_corners(np.array([0.0, 0, length, 10])) for length in (10, 60, 120, 240, 2000)]
+    rng = np.random.default_rng(0)
+    lengths = [random_word(words, rng)[:, 0].max() for _ in range(4000)]
+    shares = np.unique(lengths, return_counts=True)[1] / len(lengths)
+    assert shares == pytest.approx(np.array([1, 1, 4, 16, 16]) / 38, rel=0.25)
+
+
+def test_a_crop_can_be_placed_on_a_word_without_area():
+    dot = np.full((4, 2), 5.0)
+    assert random_word([dot], np.random.default_rng(0)) is dot

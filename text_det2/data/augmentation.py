@@ -12,6 +12,7 @@ from ..geometry.quads import box_corners, quad_of, side_lengths
 
 _SMALLEST_TARGET = 9.0  # pixels: the word that a crop is placed on stays at least this tall
 _MAX_STRETCH = 1.15
+_FAVOURED_ASPECTS = (6, 24)  # between these, a word's chance grows with its length
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,13 @@ def whole_view(width: int, height: int, scale: float, turn: np.ndarray) -> View:
     low, high = _extent(width, height, scale * turn).reshape(2, 2)
     view_width, view_height = np.maximum(1, np.round(high - low)).astype(int).tolist()
     return View(np.column_stack([scale * turn, -low]), view_width, view_height)
+
+
+def random_word(words: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    """A word to place a crop on. Long ones are favoured: few crops hold them whole by chance."""
+    lengths, thicknesses = side_lengths(np.array([quad_of(word) for word in words]))
+    weights = (lengths / thicknesses.clip(min=1)).clip(*_FAVOURED_ASPECTS) ** 2
+    return words[rng.choice(len(words), p=weights / weights.sum())]
 
 
 def crop_view(

@@ -17,7 +17,15 @@ from ..geometry.polygons import bounding_box, joined_pieces, outline, to_shapes
 from ..geometry.quads import box_corners, quad_of, side_lengths
 from ..runtime.images import read_image
 from ..runtime.sizing import base_scale
-from .augmentation import View, change_colours, crop_view, random_shear, random_turn, whole_view
+from .augmentation import (
+    View,
+    change_colours,
+    crop_view,
+    random_shear,
+    random_turn,
+    random_word,
+    whole_view,
+)
 
 
 def annotation_polygon(annotation: dict[str, Any]) -> np.ndarray:
@@ -116,7 +124,7 @@ class TextMapper:
         if not self.crop_size:
             scale = rng.choice(self.short_sides) / min(width, height)
             return whole_view(width, height, min(scale, self.max_side / max(width, height)), turn)
-        word = words[rng.integers(len(words))] if words and rng.random() < self.on_word else None
+        word = random_word(words, rng) if words and rng.random() < self.on_word else None
         scales = [scale * base_scale(width, height) for scale in self.scale_range]
         return crop_view(width, height, word, self.crop_size, scales, turn, rng)
 
