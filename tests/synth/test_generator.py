@@ -4,6 +4,7 @@ import pytest
 import shapely
 from PIL import Image
 
+from text_det2.geometry.quads import quad_of, side_lengths
 from text_det2.synth import Generator, Photograph
 from text_det2.synth.backgrounds import background
 from text_det2.synth.documents import draw_document
@@ -11,7 +12,7 @@ from text_det2.synth.finishes import draw_lettering
 from text_det2.synth.fonts import BUILT_IN, Fonts
 from text_det2.synth.lettering import Pen, on_arc, on_ring, on_wave, set_lines
 from text_det2.synth.scripts import LATIN
-from text_det2.synth.signs import make_sign
+from text_det2.synth.signs import make_banner, make_sign
 
 
 def covered(shape, words):
@@ -56,10 +57,10 @@ def test_outlines_hold_all_the_ink_and_little_else(bend):
 
 def test_every_sign_has_its_words_apart_and_visible_in_any_finish():
     fonts, emblems = Fonts([]), 0
-    for seed in range(200):
+    for seed, make in enumerate([make_sign] * 200 + [make_banner] * 20):
         rng = np.random.default_rng(seed)
         size = int(rng.integers(8, 48))
-        if (sign := make_sign(rng, fonts, size)) is None or not sign.words:
+        if (sign := make(rng, fonts, size)) is None or not sign.words:
             continue
         image = np.full((*sign.ink.shape, 3), rng.integers(256), np.uint8)
         draw_lettering(rng, image, sign, np.eye(3), size)
@@ -75,9 +76,10 @@ def test_a_missing_glyph_is_never_drawn():
     assert Pen(LATIN, BUILT_IN, 20).write("a中") is None
 
 
+@pytest.mark.parametrize("long_lines", [False, True])
 @pytest.mark.parametrize("seed", range(12))
-def test_words_on_a_page_have_ink_and_keep_apart(seed):
-    image, words = draw_document(np.random.default_rng(seed), 640, 480, Fonts([]))
+def test_words_on_a_page_have_ink_and_keep_apart(seed, long_lines):
+    image, words = draw_document(np.random.default_rng(seed), 640, 480, Fonts([]), long_lines)
     shapes = shapely.polygons([word.polygon for word in words])
     assert shapely.union_all(shapes).area > 0.98 * shapely.area(shapes).sum()
     for left, top, right, bottom in shapely.bounds(shapes).astype(int):
@@ -88,6 +90,19 @@ def test_pages_have_words_as_long_as_addresses():
     pages = (draw_document(np.random.default_rng(seed), 640, 480, Fonts([])) for seed in range(20))
     lengths = np.array([len(word.text) for _, words in pages for word in words])
     assert 0.01 < (lengths > 20).mean() < 0.2
+
+
+@pytest.mark.parametrize("document_share", [0, 1], ids=["scenes", "documents"])
+def test_pictures_of_long_lines_have_many_times_more_of_them(document_share):
+    def long_share(wanted):
+        generator = Generator(
+            font_folders=[], document_share=document_share, long_line_share=wanted
+        )
+        words = [word for seed in range(12) for word in generator(np.random.default_rng(seed))[1]]
+        lengths, thicknesses = side_lengths(np.array([quad_of(word.polygon) for word in words]))
+        return (lengths > 10 * thicknesses).mean()
+
+    assert long_share(1) > max(0.15, 4 * long_share(0))
 
 
 def test_a_photographs_own_text_is_painted_over(tmp_path):

@@ -21,14 +21,17 @@ _VOCABULARY = 40  # drawing a word costs far more than placing it again
 class _Sheet:
     """A page being filled with one pen's words."""
 
-    def __init__(self, rng: Rng, width: int, height: int, fonts: Fonts) -> None:
+    def __init__(self, rng: Rng, width: int, height: int, fonts: Fonts, long_lines: bool) -> None:
         self.rng, self.width, self.height = rng, width, height
-        script, font = fonts.choose(rng, for_body_text=rng.random() < 0.7)
-        self.size = int(log_uniform(rng, 12, 38))
+        script, font = fonts.choose(
+            rng, for_body_text=rng.random() < 0.7, for_long_lines=long_lines
+        )
+        self.size = int(log_uniform(rng, 12, 24 if long_lines else 38))
         self.pen = Pen(script, font, self.size, capitals=rng.random() < 0.2)
         plain = Pen(scripts.LATIN, BUILT_IN, self.size)
-        long_share = pick(rng, (0.03, 0.1, 0.4)) if script.has_spaces else 0.6
-        count = _VOCABULARY if script.has_spaces else _VOCABULARY // 2
+        is_prose = script.has_spaces and not long_lines
+        long_share = pick(rng, (0.03, 0.1, 0.4)) if is_prose else 0.7
+        count = _VOCABULARY if is_prose else _VOCABULARY // 2
         self.prose = self.pen.words(rng, count, 0.12, long_share) or plain.words(rng, count)
         if script is not scripts.LATIN:
             self.prose += replace(self.pen, script=scripts.LATIN).words(rng, 4)
@@ -201,10 +204,10 @@ LAYOUTS = (_paragraphs, _paragraphs, _paragraphs, _receipt, _receipt, _table, _f
 
 
 def draw_document(
-    rng: Rng, width: int, height: int, fonts: Fonts
+    rng: Rng, width: int, height: int, fonts: Fonts, long_lines: bool = False
 ) -> tuple[np.ndarray, list[Region]]:
     """An upright page as (H, W, 3) RGB bytes, and its words."""
-    sheet = _Sheet(rng, width, height, fonts)
-    pick(rng, LAYOUTS)(sheet)
+    sheet = _Sheet(rng, width, height, fonts, long_lines)
+    (_paragraphs if long_lines else pick(rng, LAYOUTS))(sheet)
     page = np.asarray(sheet.image)
     return _faded(rng, page, sheet.paper) if rng.random() < 0.2 else page, sheet.words

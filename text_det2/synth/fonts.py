@@ -22,6 +22,7 @@ SYSTEM_FOLDERS = (
 _NOT_LETTERS = re.compile("symbol|ding|math|emoji|music|icon|braille|hairline|d050000", re.I)
 _BODY_TEXT = re.compile("serif|sans|mono|times|courier|arial|helvetica", re.I)
 _NO_CHARACTER = "\uffff"
+_UNSPACED_FAVOUR = 9  # most long runs of text are Chinese or Japanese
 
 
 @lru_cache(maxsize=128)
@@ -71,12 +72,13 @@ class Fonts:
     def scripts(self) -> list[Script]:
         return list(self._families)
 
-    def choose(self, rng: Rng, for_body_text: bool = False) -> tuple[Script, str]:
+    def choose(
+        self, rng: Rng, *, for_body_text: bool = False, for_long_lines: bool = False
+    ) -> tuple[Script, str]:
         """A script by its share, and a font for it. Every suitable family is equally likely."""
-        total = sum(script.share for script in self.scripts)
-        script = self.scripts[
-            rng.choice(len(self.scripts), p=[s.share / total for s in self.scripts])
-        ]
+        favour = _UNSPACED_FAVOUR if for_long_lines else 1
+        shares = [s.share * (1 if s.has_spaces else favour) for s in self.scripts]
+        script = self.scripts[rng.choice(len(shares), p=[own / sum(shares) for own in shares])]
         families = self._families[script]
         plain = [name for name in families if for_body_text and _BODY_TEXT.search(name)]
         return script, pick(rng, families[pick(rng, plain or list(families))])

@@ -28,19 +28,22 @@ class Generator:
         width: int = 640,
         height: int = 480,
         document_share: float = 0.4,
+        long_line_share: float = 0.25,
     ) -> None:
         self.photographs = photographs
         self.fonts = Fonts(font_folders)
         self.width, self.height = width, height
         self.document_share = document_share
+        self.long_line_share = long_line_share
 
     def __call__(self, rng: Rng) -> tuple[np.ndarray, list[Region]]:
         """(H, W, 3) RGB bytes, and the words in them."""
+        long_lines = rng.random() < self.long_line_share
         if rng.random() >= self.document_share:
             image = background(rng, self.width, self.height, self.photographs)
-            words = draw_scene(rng, image, self.fonts)
+            words = draw_scene(rng, image, self.fonts, long_lines)
         else:
-            image, words = draw_document(rng, self.width, self.height, self.fonts)
+            image, words = draw_document(rng, self.width, self.height, self.fonts, long_lines)
             if rng.random() < 0.5:
                 image, words = self._skewed(rng, image, words)
             if rng.random() < 0.35:  # as on a screen, or from a good scanner

@@ -10,9 +10,10 @@ from .chance import Rng, any_colour, log_uniform, pick
 from .finishes import draw_lettering
 from .fonts import Fonts
 from .layers import footprint, paint, project, random_placement
-from .signs import make_sign
+from .signs import make_banner, make_sign
 
 _SMALLEST_SIZE = 8  # pixels to the em, which makes capitals about 6 tall
+_SIGN_SIZES, _BANNER_SIZES = (_SMALLEST_SIZE, 80), (11, 30)
 _LARGEST_DRAWN = 160  # larger letters are drawn at this size and enlarged
 
 
@@ -31,18 +32,19 @@ def _stretched(matrix: np.ndarray, angle: float, factor: float) -> np.ndarray:
     return (np.eye(3) + (factor - 1) * np.outer(along, along)) @ matrix
 
 
-def draw_scene(rng: Rng, image: np.ndarray, fonts: Fonts) -> list[Region]:
+def draw_scene(rng: Rng, image: np.ndarray, fonts: Fonts, long_lines: bool = False) -> list[Region]:
     """Add clutter and text to `image`, and return the words. All lie wholly inside it."""
     _add_clutter(rng, image)
     extent = np.array(image.shape[1::-1])
     words: list[Region] = []
     taken = shapely.Polygon()
-    sizes = [log_uniform(rng, _SMALLEST_SIZE, 80) for _ in range(rng.integers(4, 14))]
-    if rng.random() < 0.3:
+    make, size_range = (make_banner, _BANNER_SIZES) if long_lines else (make_sign, _SIGN_SIZES)
+    sizes = [log_uniform(rng, *size_range) for _ in range(rng.integers(4, 14))]
+    if rng.random() < 0.3 and not long_lines:
         sizes.append(log_uniform(rng, 80, max(81, extent.min())))
     for size in sorted(sizes, reverse=True):
         drawn = int(min(size, _LARGEST_DRAWN))
-        if (lettering := make_sign(rng, fonts, drawn)) is None:
+        if (lettering := make(rng, fonts, drawn)) is None:
             continue
         angle = rng.uniform(-np.pi / 2, np.pi / 2) if rng.random() < 0.35 else rng.normal(0, 0.1)
         matrix = random_placement(rng, lettering.ink.shape, size / drawn, angle, np.zeros(2))

@@ -20,6 +20,7 @@ _HAN = _encodable(_characters(0x4E00, 0x9FA5), "gb2312", 0xD7)
 _KANJI = _encodable(_characters(0x4E00, 0x9FA5), "euc_jp", 0xCF)
 _HANGUL = _encodable(_characters(0xAC00, 0xD7A3), "cp949", 0xC8)[::5]
 _KANA = _characters(0x3042, 0x3093) + _characters(0x30A2, 0x30F3) + "ー" * 5
+_CLAUSE_ENDS = "，。、"
 _NUMBER_PATTERNS = (
     *("#", "##", "###", "####", "#####", "#.##", "##.##", "#,###.##", "$#.##", "##%", "(###)"),
     *("##:##", "##/##/####", "####-##-##", "###-####", "#########", "No.##", "A##", "#x", "#kg"),
@@ -83,12 +84,17 @@ def number(rng: Rng) -> str:
 
 
 def long_word(rng: Rng, script: Script) -> str:
-    """An address or a compound or, where the script has no spaces, a whole clause."""
+    """An address or a compound or, where the script has no spaces, a line of clauses."""
     if not script.has_spaces:
-        clause = "".join(pick(rng, script.letters) for _ in range(rng.integers(8, 34)))
-        return clause + pick(rng, ("，", "。", "、", ""))
-    parts = [_letters(rng, script) for _ in range(3)]
-    return _with_digits(rng, pick(rng, _CODES) if script is LATIN else "{}{}").format(*parts)
+        line = [pick(rng, script.letters) for _ in range(rng.integers(8, 40))]
+        for place in rng.integers(3, len(line), size=pick(rng, (0, 0, 1, 2))):
+            line[place] = pick(rng, _CLAUSE_ENDS)
+        return "".join(line) + pick(rng, (*_CLAUSE_ENDS, "", ""))
+    pattern = "{}{}"
+    if script is LATIN:
+        codes = [pick(rng, _CODES) for _ in range(pick(rng, (1, 1, 2)))]
+        pattern = _with_digits(rng, pick(rng, "/-_.=").join(codes))
+    return pattern.format(*(_letters(rng, script) for _ in range(pattern.count("{}"))))
 
 
 def word(rng: Rng, script: Script, capitals: bool, punctuation: float = 0.03) -> str:
@@ -99,5 +105,5 @@ def word(rng: Rng, script: Script, capitals: bool, punctuation: float = 0.03) ->
     if script is LATIN and rng.random() < 0.06:
         text = pick(rng, _COMPOUNDS).format(text, _letters(rng, script))
     if rng.random() < punctuation and not script.needs_shaping:
-        text += pick(rng, ",,..:;!?" if script.has_spaces else "，。、")
+        text += pick(rng, ",,..:;!?" if script.has_spaces else _CLAUSE_ENDS)
     return text.upper() if capitals else text.capitalize() if rng.random() < 0.3 else text

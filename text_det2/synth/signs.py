@@ -40,6 +40,16 @@ def _emblem(rng: Rng, lines: list[list[Stamp]], space: float, size: int) -> Lett
     return Lettering(ink, [word for half in halves for word in half.words], is_round=True)
 
 
+def make_banner(rng: Rng, fonts: Fonts, size: int) -> Lettering | None:
+    """A few long lines close together, or None if the chosen font could write none."""
+    tracking = log_uniform(rng, 0.03, 0.3) if rng.random() < 0.3 else 0.0
+    pen = Pen(*fonts.choose(rng, for_long_lines=True), size, tracking=tracking)
+    lines = [[stamp] for stamp in pen.words(rng, pick(rng, (1, 1, 2, 3, 4)), long_share=0.9)]
+    if not lines:
+        return None
+    return set_lines(lines, 0, size * rng.uniform(0.15, 0.8), int(size * rng.uniform(0.2, 0.6)) + 2)
+
+
 def make_sign(rng: Rng, fonts: Fonts, size: int) -> Lettering | None:
     """None if the chosen font could write none of the words."""
     if rng.random() < 0.14:
