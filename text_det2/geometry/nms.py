@@ -18,6 +18,16 @@ def quad_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return shared / np.maximum(union, 1e-9)
 
 
+def best_overlaps(quads: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each convex quad, its highest IoU with any of `others`, and the index of that one."""
+    own, other = bounding_box(quads)[:, None], bounding_box(others)
+    meet = (own[..., :2] < other[:, 2:]) & (other[:, :2] < own[..., 2:])
+    rows, columns = meet.all(axis=2).nonzero()
+    ious = np.zeros((len(quads), max(len(others), 1)))
+    ious[rows, columns] = quad_iou(quads[rows], others[columns])
+    return ious.max(axis=1), ious.argmax(axis=1)
+
+
 def skewed_nms(quads: np.ndarray, scores: np.ndarray, threshold: float) -> np.ndarray:
     """By falling score, the indices of the convex quads that no better survivor overlaps."""
     order = np.argsort(-scores, kind="stable")
