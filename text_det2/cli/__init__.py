@@ -1,5 +1,7 @@
 """The `text-det2` command. A subcommand is the function that has its module's name."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -22,6 +24,7 @@ for name in COMMANDS:
 
 def main() -> None:
     allow_large_pictures()
+    atexit.register(gc.freeze)  # the last collection takes a tenth of one picture's whole run
     try:
         app(prog_name="text-det2")
     except (InputError, MissingPackageError, OSError) as error:
