@@ -113,6 +113,18 @@ def _add_model_keys(model: CfgNode) -> None:
     quad.TRUTH_COPIES = 1
     quad.TRUTH_JITTER = 0.0
 
+    refiner = model.QUAD_REFINER = CfgNode()
+    refiner.ENABLED = False
+    refiner.POOLER_SIZE = [6, 12]
+    refiner.CONV_DIM = 32
+    refiner.FC_DIM = 128
+    refiner.LOSS_WEIGHT = 0.5
+    refiner.QUADS_PER_IMAGE = 6
+    refiner.SCORE_RANGE = [0.25, 0.8]
+    refiner.NMS_THRESH = 0.6
+    refiner.PASSES = 2
+    refiner.SCORE_WEIGHT = 0.5
+
     mask = model.TEXT_MASK_HEAD = CfgNode()
     mask.FRAME = "box"
     mask.POOLER_SIZE = [8, 16]

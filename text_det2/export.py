@@ -4,9 +4,11 @@ import io
 import warnings
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import onnx
+import onnxruntime
 import torch
 from detectron2.config import CfgNode
 from torch import Tensor, nn
@@ -22,6 +24,7 @@ from .runtime.manifest import (
     PAN_STAGES,
     PROPOSAL_STAGE,
     QUAD_STAGE,
+    REFINE_STAGE,
     Manifest,
 )
 
@@ -57,6 +60,17 @@ class QuadStage(nn.Module):
 
     def forward(self, boxes: Tensor, logits: Tensor, *levels: Tensor) -> tuple[Tensor, Tensor]:
         return self.heads.quad_stage([level.permute(0, 3, 1, 2) for level in levels], boxes, logits)
+
+
+class RefineStage(nn.Module):
+    """From the (N, 2, 3) frames of quads, and the pyramid, to better quads and their scores."""
+
+    def __init__(self, heads: QuadROIHeads) -> None:
+        super().__init__()
+        self.heads = heads
+
+    def forward(self, frames: Tensor, *levels: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads.refine_stage([level.permute(0, 3, 1, 2) for level in levels], frames)
 
 
 class MaskStage(nn.Module):
@@ -98,7 +112,21 @@ def _trace(
             opset_version=OPSET,
             dynamo=False,
         )
-    return onnx.load_from_string(stream.getvalue())
+    return _folded(stream.getvalue())
+
+
+def _folded(traced: bytes) -> onnx.ModelProto:
+    """The graph with its constants folded, which opens sooner. It is still plain ONNX."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.log_severity_level = 3
+    with TemporaryDirectory() as folder:
+        options.optimized_model_filepath = str(Path(folder) / "folded.onnx")
+        onnxruntime.InferenceSession(traced, options, ["CPUExecutionProvider"])
+        graph = onnx.load(options.optimized_model_filepath)
+    del graph.opset_import[:]  # it lists every domain that ONNX Runtime knows
+    graph.opset_import.add(version=OPSET)
+    return graph
 
 
 @torch.no_grad()
@@ -148,10 +176,12 @@ def _pan_graphs(cfg: CfgNode, model: nn.Module) -> tuple[Graphs, Manifest]:
     graphs = {PROPOSAL_STAGE: _trace(first, inputs, passed, free_axes)}
     inputs = dict(zip(passed, first(*inputs.values()), strict=True))
     graphs[QUAD_STAGE] = _trace(QuadStage(heads), inputs, ["quads", "scores"], free_axes)
+    inputs = {"frames": torch.rand(3, 2, 3) * 50} | {name: inputs[name] for name in names}
+    if has_refiner := heads.refiner is not None:
+        graphs[REFINE_STAGE] = _trace(RefineStage(heads), inputs, ["quads", "scores"], free_axes)
     # A model whose result is the quad never needs its masks.
     has_masks = heads.mask_head is not None and cfg.TEST.SHAPE != "quad"
     if has_masks:
-        inputs = {"frames": torch.rand(3, 2, 3) * 50} | {name: inputs[name] for name in names}
         graphs[MASK_STAGE] = _trace(MaskStage(heads), inputs, ["masks"], free_axes)
 
     return graphs, Manifest(
@@ -159,4 +189,5 @@ def _pan_graphs(cfg: CfgNode, model: nn.Module) -> tuple[Graphs, Manifest]:
         decoder=asdict(heads.decoder),
         proposals=asdict(rpn.test_limit),
         has_masks=has_masks,
+        has_refiner=has_refiner,
     )

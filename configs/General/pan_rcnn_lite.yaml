@@ -34,7 +34,7 @@ MODEL:
   ROI_HEADS:
     BATCH_SIZE_PER_IMAGE: 24
     POSITIVE_FRACTION: 0.5
-    SCORE_THRESH_TEST: 0.6  # chosen on the two validation sets
+    SCORE_THRESH_TEST: 0.65  # chosen on the two validation sets
   QUAD_HEAD:
     RES5: ""
     CONV_DIM: 48
@@ -48,6 +48,8 @@ MODEL:
     LONG_ASPECT: 4.5
     TRUTH_COPIES: 2
     TRUTH_JITTER: 0.08
+  QUAD_REFINER:
+    ENABLED: True
   TEXT_MASK_HEAD:
     FRAME: quad
     CONV_DIM: 32

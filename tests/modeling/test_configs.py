@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from detectron2.modeling import build_model
@@ -25,7 +26,8 @@ def test_every_cascade_config_builds_and_detects(name, config, batch):
 @pytest.mark.parametrize("name", [name for name in CONFIGS if "rcnn" in name])
 def test_every_rcnn_config_trains_and_detects(name, config, batch, step):
     model = build_model(config(name))
-    assert set(step(model, batch)) == LOSSES
+    of_refiner = {"loss_cls_refined", "loss_quad_refined"} if "lite" in name else set()
+    assert set(step(model, batch)) == LOSSES | of_refiner
     with torch.no_grad():
         found = model.eval()([batch[0] | {"height": 640, "width": 960}])[0]["instances"]
     assert found.image_size == (640, 960)
@@ -74,6 +76,8 @@ def test_an_export_agrees_with_its_model_at_another_size(settings, config, tmp_p
     cfg.MODEL.WEIGHTS = str(tmp_path / "model.pth")
     torch.save(model.state_dict(), cfg.MODEL.WEIGHTS)
     export_model(cfg, tmp_path)
+    for stage in tmp_path.glob("*.onnx"):
+        onnx.checker.check_model(stage)  # which refuses operators that are not standard
     image = np.random.default_rng(0).integers(256, size=(96, 160, 3), dtype=np.uint8)
     backends = backend_of(cfg, model), open_export(tmp_path, "cpu", 1)
     expected, found = (np.sort([w.quad.ravel() for w in b(image, 0.0)], axis=0) for b in backends)
@@ -87,9 +91,11 @@ def test_a_batch_without_text_trains_every_weight(config, batch, step):
     assert losses["loss_quad"] == losses["loss_mask"] == 0 < losses["loss_cls"]
 
 
-def test_a_diverged_loss_names_the_pictures(config, batch):
+@pytest.mark.parametrize("head", ["predictor", "refiner.predictor"])
+@pytest.mark.parametrize("layer", ["score", "offsets"])
+def test_a_diverged_loss_names_the_pictures(head, layer, config, batch):
     model = build_model(config())
-    model.roi_heads.predictor.score.bias.data[:] = float("nan")
+    model.roi_heads.get_parameter(f"{head}.{layer}.bias").data[:] = float("nan")
     with pytest.raises(FloatingPointError, match=r"0\.png.*4\.png"):
         model(batch)
 

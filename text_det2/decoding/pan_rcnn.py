@@ -1,20 +1,22 @@
-"""PAN R-CNN's decoding: threshold, skewed NMS, masks for the survivors, polygons."""
+"""PAN R-CNN's decoding: threshold, skewed NMS, refinement, masks for the survivors, polygons."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..geometry.frames import box_frames, quad_frames
-from ..geometry.nms import skewed_nms
+from ..geometry.nms import quad_iou, skewed_nms
 from ..geometry.polygons import bounding_box, signed_area
 from ..geometry.quads import make_convex, side_lengths
 from .instance import TextInstance
 from .masks import mask_outline
 
 MaskStage = Callable[[np.ndarray], np.ndarray]  # (N, 2, 3) frames to (N, H, W) probabilities
+RefineStage = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # frames to quads and scores
 
-_MASK_BATCH = 32  # bounds the mask stage's memory on a dense page
+_MASK_BATCH, _REFINER_BATCH = 32, 64  # these bound the stages' memory on a dense page
+_SETTLED_IOU = 0.8  # of a quad with its refinement, from which it needs no further pass
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ class QuadDecoder:
     mask_frame: str = "box"  # pool each mask in the quad's upright "box", or in the "quad" itself
     mask_margin: float = 0.0
     mask_min_thickness: float = 0.0  # a thinner quad has no room for a curve, and is the outline
+    refined_scores: Sequence[float] = (0.0, 1.0)  # only quads that score between these are refined
+    refiner_nms_threshold: float = 0.6  # looser than the last NMS, since the quads have yet to move
+    refiner_passes: int = 1
+    refiner_weight: float = 0.5  # in a geometric mean of the two scores
 
     def frames(self, quads: np.ndarray) -> np.ndarray:
         """The frames in which the masks of (N, 4, 2) quads are predicted."""
@@ -44,10 +50,19 @@ class QuadDecoder:
         return box_frames(bounding_box(quads))
 
     def __call__(
-        self, quads: np.ndarray, scores: np.ndarray, threshold: float, masks: MaskStage | None
+        self,
+        quads: np.ndarray,
+        scores: np.ndarray,
+        threshold: float,
+        masks: MaskStage | None,
+        refine: RefineStage | None = None,
     ) -> list[TextInstance]:
         """Words by falling score. `finish` has yet to clip them and make them valid."""
-        quads, scores = self._survivors(quads, scores, threshold)
+        if refine is not None:
+            least = min(threshold, self.refined_scores[0])
+            quads, scores = _survivors(quads, scores, least, self.refiner_nms_threshold)
+            quads, scores = self._refined(quads, scores, refine)
+        quads, scores = _survivors(quads, scores, threshold, self.nms_threshold)
         polygons = list(quads)
         if masks is not None:
             thick = np.flatnonzero(side_lengths(quads)[1] >= self.mask_min_thickness)
@@ -59,11 +74,26 @@ class QuadDecoder:
                         polygons[index] = polygon
         return list(map(TextInstance, polygons, quads, scores.tolist()))
 
-    def _survivors(
-        self, quads: np.ndarray, scores: np.ndarray, threshold: float
+    def _refined(
+        self, quads: np.ndarray, scores: np.ndarray, refine: RefineStage
     ) -> tuple[np.ndarray, np.ndarray]:
-        usable = (scores >= threshold) & np.isfinite(quads).all(axis=(1, 2))
-        quads, scores = make_convex(quads[usable]), scores[usable]
-        kept = skewed_nms(quads, scores, self.nms_threshold)
-        kept = kept[signed_area(quads[kept]) >= 1]
-        return quads[kept], scores[kept]
+        (low, high), weight, quads = self.refined_scores, self.refiner_weight, quads.copy()
+        moving, refined = np.flatnonzero((low <= scores) & (scores <= high)), scores.copy()
+        for _ in range(self.refiner_passes):
+            before = quads[moving]
+            for start in range(0, len(moving), _REFINER_BATCH):
+                batch = moving[start : start + _REFINER_BATCH]
+                quads[batch], own = refine(quad_frames(quads[batch], 0))
+                refined[batch] = scores[batch] ** (1 - weight) * own**weight
+            moving = moving[quad_iou(before, make_convex(quads[moving])) < _SETTLED_IOU]
+        return quads, refined
+
+
+def _survivors(
+    quads: np.ndarray, scores: np.ndarray, least_score: float, nms_threshold: float
+) -> tuple[np.ndarray, np.ndarray]:
+    usable = (scores >= least_score) & np.isfinite(quads).all(axis=(1, 2))
+    quads, scores = make_convex(quads[usable]), scores[usable]
+    kept = skewed_nms(quads, scores, nms_threshold)
+    kept = kept[signed_area(quads[kept]) >= 1]
+    return quads[kept], scores[kept]

@@ -6,7 +6,8 @@ from typing import Any
 
 from ..errors import InputError
 
-PAN_STAGES = PROPOSAL_STAGE, QUAD_STAGE, MASK_STAGE = "proposals.onnx", "quads.onnx", "masks.onnx"
+PAN_STAGES = "proposals.onnx", "quads.onnx", "refiner.onnx", "masks.onnx"
+PROPOSAL_STAGE, QUAD_STAGE, REFINE_STAGE, MASK_STAGE = PAN_STAGES
 CASCADE_STAGES = "blocks.onnx", "lines.onnx", "instances.onnx", "english.onnx"
 FIRST_STAGES = PAN_STAGES[0], CASCADE_STAGES[0]
 MANIFEST_KEY = "text_det2"
@@ -19,6 +20,7 @@ class Manifest:
     decoder: dict[str, Any]  # of QuadDecoder or CascadeDecoder
     proposals: dict[str, Any] = field(default_factory=dict)  # of ProposalLimit
     has_masks: bool = False
+    has_refiner: bool = False
     format_version: int = FORMAT_VERSION
 
     def to_json(self) -> str:

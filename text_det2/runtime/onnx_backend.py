@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -12,7 +13,15 @@ from ..decoding.instance import TextInstance
 from ..decoding.pan_rcnn import ProposalLimit, QuadDecoder
 from ..errors import InputError
 from .cascade_backend import CascadeBackend
-from .manifest import CASCADE_STAGES, MANIFEST_KEY, MASK_STAGE, PROPOSAL_STAGE, QUAD_STAGE, Manifest
+from .manifest import (
+    CASCADE_STAGES,
+    MANIFEST_KEY,
+    MASK_STAGE,
+    PROPOSAL_STAGE,
+    QUAD_STAGE,
+    REFINE_STAGE,
+    Manifest,
+)
 from .settings import Backend, Settings
 
 _QUAD_BATCH = 64  # keeps the pooled features in the processor's cache, and bounds their memory
@@ -84,6 +93,9 @@ class PanBackend:
         self._limit = ProposalLimit(**manifest.proposals)
         self._level_names = [output.name for output in self._proposal_stage.get_outputs()[2:]]
         self._quad_stage = _open_stage(folder / QUAD_STAGE, device, threads)
+        self._refine_stage = (
+            _open_stage(folder / REFINE_STAGE, device, threads) if manifest.has_refiner else None
+        )
         self._mask_stage = (
             _open_stage(folder / MASK_STAGE, device, threads) if manifest.has_masks else None
         )
@@ -102,11 +114,12 @@ class PanBackend:
             quads[batch], scores[batch] = self._quad_stage.run(
                 None, {own.name: inputs[own.name] for own in self._quad_stage.get_inputs()}
             )
-        stage = self._mask_stage
-        if stage is None:
-            return self._decoder(quads, scores, threshold, None)
+
+        def in_frames(stage: onnxruntime.InferenceSession, frames: np.ndarray) -> Any:
+            return stage.run(None, {"frames": frames.astype(np.float32), **pyramid})
 
         def masks(frames: np.ndarray) -> np.ndarray:
-            return stage.run(None, {"frames": frames.astype(np.float32), **pyramid})[0]
+            return in_frames(self._mask_stage, frames)[0]
 
-        return self._decoder(quads, scores, threshold, masks)
+        refine = partial(in_frames, self._refine_stage) if self._refine_stage else None
+        return self._decoder(quads, scores, threshold, masks if self._mask_stage else None, refine)

@@ -50,10 +50,12 @@ def _in_word_units(errors: Tensor, quads: Tensor) -> Tensor:
 
 
 def favour_long(scores: Tensor, quads: Tensor, long_aspect: float) -> Tensor:
-    """Raise the scores of quads over `long_aspect` times as long as thick.
+    """Raise the scores of quads over `long_aspect` times as long as thick, unless that is 0.
 
     A score foretells IoU, and a long line's ends are uncertain even where it is plainly text.
     """
+    if not long_aspect:
+        return scores
     first = (quads[:, 1] - quads[:, 0] + quads[:, 2] - quads[:, 3]).norm(dim=1)
     second = (quads[:, 3] - quads[:, 0] + quads[:, 2] - quads[:, 1]).norm(dim=1)
     aspect = first.maximum(second) / first.minimum(second).clamp(min=1e-3)
@@ -91,10 +93,10 @@ class QuadPredictor(nn.Module):
         return self.score(vectors).float()[:, 0], decode_quads(offsets, boxes)
 
     def losses(
-        self, logits: Tensor, quads: Tensor, boxes: Tensor, text: Tensor, wanted: Tensor
+        self, logits: Tensor, quads: Tensor, boxes: Tensor | None, text: Tensor, wanted: Tensor
     ) -> dict[str, Tensor]:
         """`text` is an (R,) mask, and `wanted` holds the clockwise quads of those RoIs' words."""
-        quads, boxes = quads[text], boxes[text]
+        quads, boxes = quads[text], None if boxes is None else boxes[text]
         target = text.float()
         if self.score_ramp:
             low, high = self.score_ramp
@@ -107,12 +109,13 @@ class QuadPredictor(nn.Module):
             "loss_quad": self.loss_weight * self.corner_loss(quads, wanted, boxes).sum() / count,
         }
 
-    def corner_loss(self, quads: Tensor, wanted: Tensor, boxes: Tensor) -> Tensor:
+    def corner_loss(self, quads: Tensor, wanted: Tensor, boxes: Tensor | None) -> Tensor:
         """Smooth L1 for each RoI, from whichever first corner suits it: no fixed rule fits 45°."""
         shifted = wanted[:, _CYCLIC_SHIFTS].transpose(0, 1)  # (4, R, 4, 2)
         if self.loss_units == "word":
             errors = _in_word_units(quads - shifted, wanted)
         else:
+            assert boxes is not None
             errors = encode_quads(quads, boxes) - encode_quads(shifted, boxes)
         errors = errors * self.offset_scale
         loss = F.smooth_l1_loss(errors, torch.zeros_like(errors), beta=self.beta, reduction="none")

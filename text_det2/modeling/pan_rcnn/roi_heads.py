@@ -1,7 +1,6 @@
 """The second stage: quads for the proposals, then masks for those that survive (section 3.3)."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,8 +21,21 @@ from .mask_head import MaskHead, mask_target
 from .matching import BoxMatcher
 from .pooling import SkipFrameAlign, build_box_pooler
 from .quad_head import QuadPredictor, favour_long
+from .refiner import QuadRefiner, build_refiner, doubt
 from .roi_sampling import RoISampler, SampledRoIs
 from .shared_heads import LightHead, Res5Head
+
+
+def _on_arrays(stage: Callable, levels: list[Tensor]) -> Callable[[np.ndarray], Any]:
+    """A stage that takes frames, as the decoder calls it."""
+
+    def run(frames: np.ndarray) -> Any:
+        found = stage(levels, torch.as_tensor(frames, dtype=torch.float32, device=levels[0].device))
+        return (
+            found.cpu().numpy() if isinstance(found, Tensor) else [x.cpu().numpy() for x in found]
+        )
+
+    return run
 
 
 @ROI_HEADS_REGISTRY.register()
@@ -40,6 +52,7 @@ class QuadROIHeads(nn.Module):
         head: Res5Head | LightHead,
         predictor: QuadPredictor,
         decoder: QuadDecoder,
+        refiner: QuadRefiner | None = None,
         mask_head: MaskHead | None = None,
         mask_pooler: SkipFrameAlign | None = None,
         mask_weight: float = 0.03125,
@@ -56,6 +69,7 @@ class QuadROIHeads(nn.Module):
         self.head = head
         self.predictor = predictor
         self.decoder = decoder
+        self.refiner = refiner
         self.mask_head = mask_head
         self.mask_pooler = mask_pooler
         self.mask_weight = mask_weight
@@ -67,6 +81,7 @@ class QuadROIHeads(nn.Module):
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
         roi, quad, mask = cfg.MODEL.ROI_HEADS, cfg.MODEL.QUAD_HEAD, cfg.MODEL.TEXT_MASK_HEAD
+        refiner = cfg.MODEL.QUAD_REFINER
         levels = [input_shape[name] for name in roi.IN_FEATURES]
         head: Res5Head | LightHead
         if quad.RES5:
@@ -75,7 +90,7 @@ class QuadROIHeads(nn.Module):
                 quad.RES5, pretrained=wants_imagenet_weights(cfg), frozen_norm=frozen_norm
             )
         else:
-            head = LightHead(quad.CONV_DIM, quad.FC_DIM, quad.POOLER_RESOLUTION, quad.NORM)
+            head = LightHead(quad.CONV_DIM, quad.FC_DIM, quad.POOLER_RESOLUTION**2, quad.NORM)
         new_layers = {"pooler": build_box_pooler(quad, levels, head.in_channels)}
         if cfg.MODEL.MASK_ON:
             width = head.map_channels
@@ -97,6 +112,7 @@ class QuadROIHeads(nn.Module):
                 quad.TRUTH_JITTER,
             ),
             "head": head,
+            "refiner": build_refiner(cfg.MODEL, levels) if refiner.ENABLED else None,
             "predictor": QuadPredictor(
                 head.vector_channels,
                 offset_scale=quad.OFFSET_SCALE,
@@ -106,7 +122,14 @@ class QuadROIHeads(nn.Module):
                 score_ramp=quad.SCORE_RAMP,
             ),
             "decoder": QuadDecoder(
-                roi.NMS_THRESH_TEST, mask.FRAME, mask.MARGIN, mask.MIN_THICKNESS
+                roi.NMS_THRESH_TEST,
+                mask.FRAME,
+                mask.MARGIN,
+                mask.MIN_THICKNESS,
+                refined_scores=refiner.SCORE_RANGE,
+                refiner_nms_threshold=refiner.NMS_THRESH,
+                refiner_passes=refiner.PASSES,
+                refiner_weight=refiner.SCORE_WEIGHT,
             ),
             "mask_weight": mask.LOSS_WEIGHT,
             "masks_per_image": mask.MASKS_PER_IMAGE,
@@ -145,9 +168,13 @@ class QuadROIHeads(nn.Module):
         scores = logits.sigmoid()
         if weight := self.proposal_score_weight:
             scores = scores ** (1 - weight) * proposal_logits.float().sigmoid() ** weight
-        if self.long_aspect:
-            scores = favour_long(scores, quads, self.long_aspect)
-        return quads, scores
+        return quads, favour_long(scores, quads, self.long_aspect)
+
+    def refine_stage(self, levels: list[Tensor], frames: Tensor) -> tuple[Tensor, Tensor]:
+        """New quads (R, 4, 2) and scores (R,) from the (R, 2, 3) frames of one picture's quads."""
+        assert self.refiner is not None
+        logits, quads = self.refiner(levels, [frames])
+        return quads, favour_long(logits.sigmoid(), quads, self.long_aspect)
 
     def mask_stage(self, levels: list[Tensor], frames: Tensor) -> Tensor:
         """Mask probabilities (R, H, W) in one picture's (R, 2, 3) frames."""
@@ -163,13 +190,12 @@ class QuadROIHeads(nn.Module):
     def _detect(self, levels: list[Tensor], proposals: Instances) -> Instances:
         boxes = proposals.proposal_boxes.tensor
         quads, scores = self.quad_stage(levels, boxes, proposals.objectness_logits)
-        masks = None if self.mask_head is None else partial(self._numpy_masks, levels)
-        words = self.decoder(quads.cpu().numpy(), scores.cpu().numpy(), self.threshold, masks)
+        masks = None if self.mask_head is None else _on_arrays(self.mask_stage, levels)
+        refine = None if self.refiner is None else _on_arrays(self.refine_stage, levels)
+        words = self.decoder(
+            quads.cpu().numpy(), scores.cpu().numpy(), self.threshold, masks, refine
+        )
         return to_instances(words, proposals.image_size, boxes.device)
-
-    def _numpy_masks(self, levels: list[Tensor], frames: np.ndarray) -> np.ndarray:
-        on_device = torch.as_tensor(frames, dtype=torch.float32, device=levels[0].device)
-        return self.mask_stage(levels, on_device).cpu().numpy()
 
     def _losses(self, levels: list[Tensor], samples: list[SampledRoIs]) -> dict[str, Tensor]:
         boxes = torch.cat([sample.boxes.tensor for sample in samples])
@@ -180,6 +206,11 @@ class QuadROIHeads(nn.Module):
         text = torch.cat([sample.is_text for sample in samples])
         wanted = torch.cat([sample.quads for sample in samples])
         losses = self.predictor.losses(logits, quads, boxes, text, wanted)
+        if self.refiner is not None:
+            counts = torch.tensor([len(sample.boxes) for sample in samples])
+            images, words = torch.repeat_interleave(counts), [own.all_quads for own in samples]
+            weights = doubt(logits.detach(), text)
+            losses |= self.refiner.losses(levels, quads.detach(), weights, images, words)
         if self.mask_head is not None:
             losses["loss_mask"] = self.mask_weight * self._mask_loss(levels, samples, maps, quads)
         return losses

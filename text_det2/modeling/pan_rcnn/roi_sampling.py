@@ -20,6 +20,7 @@ class SampledRoIs(NamedTuple):
     boxes: Boxes
     quads: Tensor  # (T, 4, 2), of the words under the T RoIs on text
     polygons: list[list[np.ndarray]]  # the same words' flat outlines
+    all_quads: Tensor  # of every word in the picture
 
     @property
     def is_text(self) -> Tensor:
@@ -58,4 +59,5 @@ class RoISampler:
             boxes[torch.cat([text, background])],
             quads[words],
             [polygons[word] for word in words.tolist()],
+            quads,
         )

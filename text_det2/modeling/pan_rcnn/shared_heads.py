@@ -33,12 +33,12 @@ class Res5Head(nn.Module):
 class LightHead(nn.Module):
     """A convolution and a linear layer, for trunks that have no res5 and for speed."""
 
-    def __init__(self, channels: int, vector_channels: int, size: int, norm: str = "") -> None:
+    def __init__(self, channels: int, vector_channels: int, cells: int, norm: str = "") -> None:
         super().__init__()
         self.in_channels = self.map_channels = channels
         self.vector_channels = vector_channels
         self.conv = conv_block(channels, channels, 3, norm)
-        self.linear = nn.Linear(channels * size * size, vector_channels)
+        self.linear = nn.Linear(channels * cells, vector_channels)
 
     def forward(self, pooled: Tensor) -> tuple[Tensor, Tensor]:
         maps = self.conv(pooled)

@@ -1,0 +1,105 @@
+"""A second try at doubtful quads, pooled along each one, where a slanted line fills its map."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from detectron2.config import CfgNode
+from detectron2.layers import ShapeSpec
+from torch import Tensor, nn
+
+from ...geometry.frames import quad_frames
+from ...geometry.nms import best_overlaps
+from ...geometry.quads import make_convex
+from .pooling import SkipFrameAlign
+from .quad_head import QuadPredictor
+from .shared_heads import LightHead
+
+_MARGIN = 0.5  # across a quad, in its thickness
+_LEAST_IOU = 0.2  # with a word, for a quad to be pulled towards it
+_LEAST_WEIGHT = 0.05  # of an RoI on text, in choosing those to train on
+
+
+class QuadRefiner(nn.Module):
+    """The quad head again, with each quad's least rectangle in the place of the upright box."""
+
+    def __init__(
+        self,
+        pooler: SkipFrameAlign,
+        head: LightHead,
+        predictor: QuadPredictor,
+        *,
+        per_image: int = 6,
+        loss_weight: float = 1.0,
+    ) -> None:
+        super().__init__()
+        self.pooler, self.head, self.predictor = pooler, head, predictor
+        self.per_image = per_image
+        self.loss_weight = loss_weight
+
+    def forward(self, levels: Sequence[Tensor], frames: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        """Logits (R,) and quads (R, 4, 2) in pixels, for each picture's (N, 2, 3) tight frames."""
+        _, vectors = self.head(self.pooler(levels, [_with_margins(own) for own in frames]))
+        unit_square = vectors.new_tensor([[0, 0, 1, 1]], dtype=torch.float32)
+        logits, corners = self.predictor(vectors, unit_square)
+        along, across, origin = torch.cat(list(frames))[:, None].unbind(dim=3)  # each (R, 1, 2)
+        return logits, origin + corners[..., :1] * along + corners[..., 1:] * across
+
+    def losses(
+        self,
+        levels: Sequence[Tensor],
+        quads: Tensor,
+        weights: Tensor,
+        images: Tensor,
+        words: Sequence[Tensor],
+    ) -> dict[str, Tensor]:
+        """For some of the (R, 4, 2) `quads` of the (R,) `images`, drawn by their `weights`."""
+        count = min(len(quads), self.per_image * len(words))
+        rows = (weights / torch.empty_like(weights).exponential_()).topk(count).indices
+        drawn, images = make_convex(quads[rows].cpu().numpy()), images[rows.cpu()].numpy()
+        frames, text, wanted = [], [], []
+        for index, own_words in enumerate(words):
+            own = drawn[images == index]
+            # Not the word of its RoI: the upright boxes of close slanted lines are nearly the same.
+            ious, nearest = best_overlaps(own, own_words.cpu().numpy())
+            frames.append(torch.as_tensor(quad_frames(own, 0)).to(quads))
+            text.append(ious >= _LEAST_IOU)
+            wanted.append(own_words[nearest[text[-1]]])
+        logits, refined = self(levels, frames)
+        is_text = torch.as_tensor(np.concatenate(text), device=quads.device)
+        losses = self.predictor.losses(logits, refined, None, is_text, torch.cat(wanted))
+        return {f"{name}_refined": self.loss_weight * loss for name, loss in losses.items()}
+
+
+def doubt(logits: Tensor, is_text: Tensor) -> Tensor:
+    """How much each RoI's quad has to teach the refiner."""
+    scores = logits.sigmoid()
+    return scores * (1 - scores) + _LEAST_WEIGHT * is_text
+
+
+def _with_margins(frames: Tensor) -> Tensor:
+    along, across, origin = frames.unbind(dim=2)
+    # The longer a line is, the further off its ends may be.
+    ends = _MARGIN * (across.norm(dim=1, keepdim=True) / along.norm(dim=1, keepdim=True)).sqrt()
+    origin = origin - ends * along - _MARGIN * across
+    return torch.stack([along * (1 + 2 * ends), across * (1 + 2 * _MARGIN), origin], dim=2)
+
+
+def build_refiner(model: CfgNode, levels: Sequence[ShapeSpec]) -> QuadRefiner:
+    """The refiner of `MODEL.QUAD_REFINER`. Its losses are those of `MODEL.QUAD_HEAD`."""
+    options, quad = model.QUAD_REFINER, model.QUAD_HEAD
+    rows, columns = options.POOLER_SIZE
+    return QuadRefiner(
+        SkipFrameAlign(levels, options.CONV_DIM, size=(rows, columns), norm=quad.NORM),
+        LightHead(options.CONV_DIM, options.FC_DIM, rows * columns, quad.NORM),
+        QuadPredictor(
+            options.FC_DIM,
+            offset_scale=quad.OFFSET_SCALE,
+            beta=quad.SMOOTH_L1_BETA,
+            loss_weight=quad.LOSS_WEIGHT,
+            loss_units="word",
+            score_ramp=quad.SCORE_RAMP,
+        ),
+        per_image=options.QUADS_PER_IMAGE,
+        loss_weight=options.LOSS_WEIGHT,
+    )
