@@ -44,7 +44,7 @@ def _open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceS
     options.log_severity_level = 3
     # Pictures come in all sizes, and a plan kept for each size would only hold memory.
     options.enable_mem_pattern = False
-    # Idle workers spin, which would take a core from the other stage and from decoding.
+    # Idle workers spin, which would take a core from the next stage and from decoding.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     providers: list = ["CPUExecutionProvider"]
     if device != "cpu":

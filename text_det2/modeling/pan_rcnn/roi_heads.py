@@ -1,4 +1,4 @@
-"""The second stage: quads for the proposals, then masks for those that survive (section 3.3)."""
+"""The second stage: quads, perhaps refined, then masks for those that survive (section 3.3)."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
