@@ -1,6 +1,6 @@
 """The lite config against variants of it, in equal short runs.
 
-DETECTRON2_DATASETS=... python benchmarks/ablations.py STUDY FOLDER [--seeds 3] [--steps 800]
+DETECTRON2_DATASETS=... python benchmarks/ablations.py STUDY FOLDER [--seeds 3] [--steps 800] [--amp]
 
 The study `paper` tests the PAN paper's claims, on the test sets. `recipe` informs the lite config's
 own choices, so it stays on the validation sets. Each run takes one core. Started again, it
@@ -123,12 +123,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3, choices=range(2, 11))
     parser.add_argument("--steps", type=int, default=800)
     parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--amp", action="store_true", help="train in bfloat16")
     args = parser.parse_args()
     study, seeds = STUDIES[args.study], range(1, args.seeds + 1)
     arms = {"lite": ""} | study.variants
     pairs = list(product(seeds, arms))
     runs = [args.folder.resolve() / f"{arm}-{seed}" for seed, arm in pairs]
     schedule = f"SOLVER.MAX_ITER {args.steps} SOLVER.CHECKPOINT_PERIOD {args.steps // CHECKPOINTS}"
+    schedule += f" SOLVER.AMP.ENABLED {args.amp}"
 
     def train_once(run: Path, pair: tuple[int, str]) -> None:
         if not (run / "model_final.pth").exists():
