@@ -46,3 +46,7 @@ print(model_zoo.get_config_file(name), model_zoo.get_config(name).INPUT.MIN_SIZE
     path, size = python("-c", code, cwd=installed).stdout.rsplit(maxsplit=1)
     assert path.startswith(str(installed))
     assert size == "1024"
+
+
+def test_openblas_is_set_up_before_numpy_loads_it(python):
+    python("-c", "import sys, text_det2.cli; assert not {'numpy', 'cv2'} & set(sys.modules)")

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -24,6 +25,8 @@ for name in COMMANDS:
 
 def main() -> None:
     allow_large_pictures()
+    # OpenBLAS's idle threads spin for 2 ** this many cycles. By default they slow the start.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     atexit.register(gc.freeze)  # the last collection takes a tenth of one picture's whole run
     try:
         app(prog_name="text-det2")
