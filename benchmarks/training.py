@@ -21,7 +21,7 @@ _STRIDE = 7919  # a prime: the steps then fall on all of a cascade's phases and 
 
 
 def seconds_each(job, count: int) -> float:
-    """Both jobs end by copying to the host, so a GPU has finished when they return."""
+    """The jobs on a GPU end by copying to the host, so it has finished when they return."""
     for number in range(-3, count):
         if number == 0:
             start = time.perf_counter()
@@ -46,7 +46,11 @@ def main() -> None:
             trainer.run_step()
 
         step = seconds_each(train, arguments.steps)
-    print(f"{cfg.MODEL.DEVICE} training: {trainer.cfg.SOLVER.IMS_PER_BATCH / step:.1f} a second")
+        batches = iter(trainer.build_train_loader(trainer.cfg))
+        loading = seconds_each(lambda _: next(batches), arguments.steps)
+    batch_size = trainer.cfg.SOLVER.IMS_PER_BATCH
+    print(f"{cfg.MODEL.DEVICE} training: {batch_size / step:.1f} a second")
+    print(f"data loading alone: {batch_size / loading:.1f} a second")
 
     model = WholePictureModel(cfg, trainer.model.eval(), cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST)
     records = DatasetCatalog.get("icdar2015_val")
