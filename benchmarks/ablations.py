@@ -55,10 +55,12 @@ STUDIES = {
             "wide": "MODEL.PAN.CHANNELS 64 MODEL.QUAD_HEAD.CONV_DIM 64",
             "enlarged": "INPUT.AUGMENT.SCALE_RANGE [0.9,2.7]",
             "less-synthetic": "DATASETS.TRAIN_SHARES [0.47,0.43,0.1]",
+            "more-synthetic": "DATASETS.TRAIN_SHARES [0.21,0.19,0.6]",
             "box-loss": "MODEL.QUAD_HEAD.LOSS_UNITS box MODEL.QUAD_HEAD.SMOOTH_L1_BETA 1.0 "
             "MODEL.QUAD_HEAD.LOSS_WEIGHT 1.0",
             "small-masks": "MODEL.TEXT_MASK_HEAD.POOLER_SIZE [4,8]",
             "plain-score": "MODEL.QUAD_HEAD.SCORE_RAMP []",
+            "no-refiner": "MODEL.QUAD_REFINER.ENABLED False",
         },
     ),
 }
