@@ -53,6 +53,7 @@ STUDIES = {
         "val",
         {
             "wide": "MODEL.PAN.CHANNELS 64 MODEL.QUAD_HEAD.CONV_DIM 64",
+            "narrow": "MODEL.PAN.CHANNELS 32 MODEL.QUAD_HEAD.CONV_DIM 32",
             "enlarged": "INPUT.AUGMENT.SCALE_RANGE [0.9,2.7]",
             "less-synthetic": "DATASETS.TRAIN_SHARES [0.47,0.43,0.1]",
             "more-synthetic": "DATASETS.TRAIN_SHARES [0.21,0.19,0.6]",
