@@ -6,6 +6,8 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+_REPAIR_GRID = 2.0**-16  # pixels
+
 
 def signed_area(points: np.ndarray) -> np.ndarray:
     """Area of (..., K, 2) polygons, positive for those that run clockwise on screen."""
@@ -40,7 +42,11 @@ def to_shapes(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     """Valid Shapely shapes for (K, 2) polygons. One without area gives an empty shape."""
     shapes = unrepaired_shapes(polygons)
     invalid = ~shapely.is_valid(shapes)
-    shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=False)
+    # GEOS may botch a spike whose sides differ only by rounding, as in a mask's turned outline.
+    snapped = shapely.set_precision(shapes[invalid], _REPAIR_GRID, mode="pointwise")
+    shapes[invalid] = shapely.make_valid(
+        shapely.set_precision(snapped, 0), method="structure", keep_collapsed=False
+    )
     return shapes
 
 
