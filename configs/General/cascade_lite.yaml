@@ -54,6 +54,7 @@ INPUT:
     CROP_SIZE: [256, 384]
     SCALE_RANGE: [0.6, 1.6]
     ROTATIONS: [[0.35, 12], [0.08, 45], [0.1, 90]]
+    SHEAR: 0.6
     ON_WORD: 0.75
     COLOUR: 1.0
     MIN_HEIGHT: 5.0
