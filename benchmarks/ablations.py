@@ -1,6 +1,6 @@
 """The lite config against variants of it, in equal short runs.
 
-DETECTRON2_DATASETS=... python benchmarks/ablations.py STUDY FOLDER [--seeds 3] [--steps 800] [--amp]
+DETECTRON2_DATASETS=... python benchmarks/ablations.py STUDY FOLDER [OPTION]...
 
 The study `paper` tests the PAN paper's claims, on the test sets. `recipe` informs the lite config's
 own choices, so it stays on the validation sets. Each run takes one core. Started again, it
