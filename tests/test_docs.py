@@ -11,7 +11,7 @@ import pytest
 from detectron2.config import get_cfg
 
 from text_det2 import add_text_config
-from text_det2.engine.configuration import all_keys, value_of
+from text_det2.config_rules import all_keys, value_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "datasets/README.md"])

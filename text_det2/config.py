@@ -9,15 +9,6 @@ from detectron2.config import CfgNode
 from .decoding.cascade import CascadeDecoder
 from .errors import InputError
 
-CHOICES = {
-    "MODEL.TEXT_RPN.LOSS": ("sampled", "quality_focal"),
-    "MODEL.QUAD_HEAD.LOSS_UNITS": ("box", "word"),
-    "MODEL.TEXT_MASK_HEAD.FRAME": ("box", "quad"),
-    "SOLVER.OPTIMIZER": ("SGD", "AdamW", "Muon"),
-    "TEST.SIZING": ("short_side", "pyramid"),
-    "TEST.SHAPE": ("", "quad", "polygon"),
-}
-
 
 def default_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"

@@ -1,8 +1,7 @@
 """Reading a config safely, with mistakes turned into messages."""
 
 import difflib
-import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
@@ -10,7 +9,8 @@ from detectron2 import modeling
 from detectron2.config import CfgNode, get_cfg
 from detectron2.utils.file_io import PathManager
 
-from ..config import CHOICES, add_text_config
+from ..config import add_text_config
+from ..config_rules import all_keys, check_values, value_of
 from ..errors import InputError
 
 # iopath's telemetry is a stub that prints a traceback on the first file opened.
@@ -21,14 +21,6 @@ _REGISTRIES = {
     "MODEL.BACKBONE.NAME": modeling.BACKBONE_REGISTRY,
     "MODEL.ROI_HEADS.NAME": modeling.ROI_HEADS_REGISTRY,
 }
-
-
-def all_keys(node: CfgNode, prefix: str = "") -> Iterator[str]:
-    for key, value in node.items():
-        if isinstance(value, CfgNode):
-            yield from all_keys(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key
 
 
 def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
@@ -67,9 +59,7 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
         except ValueError as error:
             raise InputError(str(error)) from error
 
-    for key, choices in CHOICES.items():
-        if (chosen := str(value_of(cfg, key))) not in choices:
-            raise InputError(f"{key} is {chosen!r}, but must be one of {choices}.")
+    check_values(cfg)
     return cfg
 
 
@@ -80,10 +70,6 @@ def check_registered(cfg: CfgNode) -> None:
                 f"{key} is {name!r}, which is not registered. "
                 "If it is your own, name its module with --import."
             )
-
-
-def value_of(cfg: CfgNode, key: str) -> object:
-    return functools.reduce(getattr, key.split("."), cfg)
 
 
 def _as_float_if_needed(cfg: CfgNode, key: str, value: str) -> str | float:

@@ -22,6 +22,7 @@ from detectron2.utils import comm
 from detectron2.utils.logger import setup_logger
 from torch import nn
 
+from ..config_rules import check_values
 from ..errors import InputError
 from ..evaluation import TextEvaluator
 from ..modeling import TextCascade
@@ -39,6 +40,7 @@ class TextTrainer(DefaultTrainer):
     def __init__(self, cfg: CfgNode) -> None:
         # Not DefaultTrainer's constructor, which fixes the checkpointer and assumes CUDA for DDP.
         TrainerBase.__init__(self)
+        check_values(cfg)
         if not logging.getLogger("detectron2").isEnabledFor(logging.INFO):
             setup_logger()
         if (devices := cfg.SOLVER.REFERENCE_WORLD_SIZE) and cfg.SOLVER.IMS_PER_BATCH % devices:

@@ -13,7 +13,10 @@ def test_the_papers_order(config):
     assert [schedule.progress("blocks", step) for step in (0, 4, 8, 19)] == [0, 0.5, 1, 1]
 
 
-@pytest.mark.parametrize("phases", [[], [[1, ["line"], 1]], [[1, [], 1]], [[0, ["lines"], 1]], [3]])
+@pytest.mark.parametrize(
+    "phases",
+    [[], [[1, ["line"], 1]], [[1, [], 1]], [[0, ["lines"], 1]], [[1, ["lines"], -1]], [3]],
+)
 def test_a_mistaken_phase_is_named(config, phases):
     with pytest.raises(InputError, match="PHASES"):
         Schedule.from_config(config(PAPER, "MODEL.CASCADE.PHASES", phases))

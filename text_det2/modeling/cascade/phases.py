@@ -45,6 +45,11 @@ class Schedule:
         turns = self.phase(step).turns
         return turns[step % len(turns)]
 
+    @property
+    def turns(self) -> list[str]:
+        """Every turn of the run, once."""
+        return list(dict.fromkeys(turn for phase in self.phases for turn in phase.turns))
+
     def progress(self, turn: str, step: int) -> float:
         """From 0 at the start of the run to 1 at the end of the last phase with this turn."""
         ends = [end for end, own in zip(self._ends, self.phases, strict=True) if turn in own.turns]
@@ -53,6 +58,6 @@ class Schedule:
 
 def _is_phase(phase: Any) -> bool:
     match phase:
-        case [int() | float() as share, [_, *_] as turns, int() | float()]:
-            return share > 0 and all(turn in TURNS for turn in turns)
+        case [int() | float() as share, [_, *_] as turns, int() | float() as rate]:
+            return share > 0 and rate >= 0 and all(turn in TURNS for turn in turns)
     return False
