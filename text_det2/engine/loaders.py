@@ -35,7 +35,7 @@ def _other_sets(cfg: CfgNode) -> dict[str, tuple[str, ...]]:
     if TextCascade.__name__ != cfg.MODEL.META_ARCHITECTURE:
         return {}
     own = {BLOCKS: (), ENGLISH: cfg.DATASETS.TRAIN_ENGLISH}
-    turns = (turn for phase in Schedule.from_config(cfg).phases for turn in phase.turns)
+    turns = Schedule.from_config(cfg).turns
     return {turn: tuple(own.get(turn, cfg.DATASETS.TRAIN_LINES)) for turn in turns}
 
 
@@ -48,6 +48,8 @@ def training_sets(cfg: CfgNode) -> tuple[str, ...]:
 def build_train_loader(cfg: CfgNode) -> Iterable[Any]:
     if not (sets := _other_sets(cfg)):
         return _weighted_loader(cfg)
+    if ENGLISH in sets:
+        _check_transcribed(sets[ENGLISH] or cfg.DATASETS.TRAIN)
     loaders = {}
     for names in dict.fromkeys(sets.values()):  # in one order on every rank
         own = cfg.clone()
@@ -56,6 +58,18 @@ def build_train_loader(cfg: CfgNode) -> Iterable[Any]:
             own.DATASETS.TRAIN, own.DATASETS.TRAIN_SHARES = names, []
         loaders[names] = _weighted_loader(own)
     return LoaderByTurn(Schedule.from_config(cfg), {turn: loaders[sets[turn]] for turn in sets})
+
+
+def _check_transcribed(names: tuple[str, ...]) -> None:
+    if not any(
+        "generate" in record or any(own.get("text") for own in record.get("annotations", []))
+        for name in names
+        for record in DatasetCatalog.get(name)
+    ):
+        raise InputError(
+            f"The English classifier needs transcriptions, and {', '.join(names)} has none. "
+            "Change DATASETS.TRAIN_ENGLISH, or take its turns out of MODEL.CASCADE.PHASES."
+        )
 
 
 def _weighted_loader(cfg: CfgNode) -> Iterable[Any]:

@@ -21,6 +21,7 @@ EACH_IN_TURN = [
 
 @pytest.mark.parametrize("name", [LITE, PAPER])
 def test_each_step_changes_its_own_network_and_no_other(name, config, batch):
+    batch[0]["texts"] = ["OPEN", "daily"]
     cfg = config(name, *EACH_IN_TURN)
     model = build_model(cfg)
     optimizer, nets = build_optimizer(cfg, model), model.instance_networks
@@ -48,6 +49,23 @@ def test_steps_in_mixed_precision_and_without_text(name, device, config, batch):
         assert loss.dtype == torch.float32
         assert loss.requires_grad
         assert 0 < loss < np.inf
+
+
+def test_untranscribed_words_teach_the_classifier_nothing(config, batch):
+    model = build_model(config(LITE, "MODEL.CASCADE.PHASES", [[1, ["english"], 1]]))
+    before = {name: own.clone() for name, own in model.english.state_dict().items()}
+    with EventStorage():
+        model(batch)["loss_english"].backward()
+    torch.optim.SGD(model.parameters(), lr=1.0).step()
+    assert all(own.equal(before[name]) for name, own in model.english.state_dict().items())
+
+
+def test_a_classifier_that_filters_refuses_the_stock_mapper_at_once(config, batch):
+    model = build_model(config(LITE, "MODEL.CASCADE.ENGLISH_THRESH", 0.5))
+    for record in batch:
+        del record["texts"]
+    with EventStorage(), pytest.raises(InputError, match="needs transcriptions"):
+        model(batch)
 
 
 def test_the_per_scale_weights_fall(config, batch):

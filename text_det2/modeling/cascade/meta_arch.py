@@ -200,4 +200,10 @@ class TextCascade(nn.Module):
         return pictures
 
     def _losses(self, records: list[dict[str, Any]]) -> dict[str, Tensor]:
+        trains_filter = self.decoder.english_threshold and ENGLISH in self.steps.schedule.turns
+        if trains_filter and "texts" not in records[0]:
+            raise InputError(
+                "The English classifier needs transcriptions, which this mapper drops. "
+                "Use TextTrainer, or set MODEL.CASCADE.ENGLISH_THRESH to 0."
+            )
         return self.steps(self, self._pictures(records), get_event_storage().iter)

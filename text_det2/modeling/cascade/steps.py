@@ -76,6 +76,10 @@ class TrainingSteps:
         return losses.instance_losses(maps, pixels, wanted, self.quality_ramp)
 
     def _english(self, model: "TextCascade", pictures: list[Picture]) -> Losses:
+        texts = [word.text for picture in pictures for word in picture.words]
+        if texts and not any(texts):
+            # Background alone would teach it that nothing is English.
+            return {"loss_english": 0 * next(model.english.parameters()).sum()}
         patches, labels = map(model.on_device, self.sampler.english(pictures))
         return {"loss_english": losses.likelihood_loss(model.logits(ENGLISH, patches), labels)}
 
