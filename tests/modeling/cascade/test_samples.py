@@ -3,6 +3,7 @@ import pytest
 from detectron2.modeling import build_model
 
 from text_det2.decoding.cascade.centre_lines import Line
+from text_det2.decoding.cascade.maps import STRIDE
 from text_det2.modeling.cascade.samples import Picture, is_english
 from text_det2.modeling.cascade.targets import Word
 
@@ -36,6 +37,17 @@ def test_a_found_line_is_given_the_word_under_it(sampler, picture, word, centre,
     found = [[Line(word(*centre, 80, 10).quad, 24.0, 1.0, 1.0, 0)]]
     _, targets = sampler.instances([picture], found)
     assert any(target.area for target in targets) == on_word
+
+
+def test_the_papers_instances_are_seen_at_their_blocks_scale(config, word):
+    words = [Word(word(x, y, 100, 24).quad) for x in (150, 250, 350, 450) for y in (176, 200, 224)]
+    picture = Picture(np.zeros((384, 640, 3), np.uint8), words, np.zeros((0, 4)), (0, 0, 0))
+    np.random.seed(0)
+    cfg = config("ICDAR2015/cascade_VGG_16.yaml", "MODEL.CASCADE.CROPS_PER_IMAGE", 50)
+    sampler = build_model(cfg).steps.sampler
+    (block,) = sampler.decoder.blocks(sampler.perfect_maps(picture))
+    areas = [target.area for target in sampler.instances([picture], [])[1] if target.area]
+    assert np.median(areas) == pytest.approx(100 * 24 * (block.scale / STRIDE) ** 2, rel=0.25)
 
 
 def test_a_line_on_dont_care_teaches_nothing(picture, word):

@@ -110,6 +110,8 @@ class Sampler:
         for picture in pictures[len(found) :]:
             items.append([word for word in picture.words if self.painter.has_line(word)])
         crops, targets = [], []
+        sees_blocks = not self.decoder.instances.crop_size
+        blocks = {id(p): self.decoder.blocks(self.perfect_maps(p)) for p in pictures if sees_blocks}
         for picture, item in self._chosen(pictures, items, self.painter.negative_lines):
             if isinstance(item, Line):
                 shown, word = Word(quad_of(item.polygon)), picture.word_under(item.polygon)
@@ -118,10 +120,10 @@ class Sampler:
                 shown, word = item or self._stray_word(picture), item
                 line, height = self.painter.noisy_line(shown, self.rng), shown.line.thickness
             height *= 2 ** self.rng.normal(0, _SCALE_NOISE / 2)
-            if self.decoder.instances.crop_size:
-                window = self.decoder.instances.window(line, height)
+            if sees_blocks:
+                window = self._window(self._block_around(word or shown, blocks[id(picture)]))
             else:
-                window = self._window(self._block_of(word or shown))
+                window = self.decoder.instances.window(line, height)
             crops.append(with_line(picture.cut(window), window, line))
             targets.append(instance_target(word, window))
         return np.stack(crops), targets
@@ -166,6 +168,15 @@ class Sampler:
             if not len(picture.labelled.query(shapely.Polygon(polygon), "intersects")):
                 break
         return Word(quad_of(polygon))
+
+    def _block_around(self, word: Word, blocks: Sequence[Block]) -> Block:
+        """The block that holds the word and so sets its scale, or else a made-up one."""
+        middle = shapely.Polygon(word.polygon).representative_point()
+        for block in blocks:
+            row, column = int(middle.y // STRIDE), int(middle.x // STRIDE)
+            if block.label in block.owners[row : row + 1, column : column + 1]:
+                return block
+        return self._block_of(word)
 
     def _block_of(self, word: Word) -> Block:
         """The block of a word, as if up to a few lines of other text stood around it."""
