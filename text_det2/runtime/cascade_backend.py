@@ -10,7 +10,7 @@ from ..decoding.cascade.maps import STRIDE
 from ..decoding.instance import TextInstance
 from . import sizing
 from .drawing import draw_blocks_and_lines
-from .search import first_scale, padded_tile, resize
+from .search import first_scale, padded_tile, resize, tiles_of
 from .settings import Settings
 
 
@@ -30,7 +30,7 @@ class CascadeBackend:
         scale = first_scale(self.settings, width, height, size)
         image = resize(picture, *sizing.scaled_size(width, height, scale))
         blocks, lines = np.zeros(image.shape[:2], np.uint8), []
-        for tile in sizing.tiles(*image.shape[1::-1]):
+        for tile in tiles_of(image, self.settings):
             part = padded_tile(image, tile, self.settings)
             cells, own = self.decoder.block_map_and_lines(part, self.stages)
             shades = cv2.resize(cv2.convertScaleAbs(cells, alpha=255), None, fx=STRIDE, fy=STRIDE)

@@ -65,6 +65,12 @@ def first_scale(settings: Settings, width: int, height: int, size: int | None) -
     return sizing.short_side_scale(width, height, settings.short_side, settings.max_side)
 
 
+def tiles_of(image: np.ndarray, settings: Settings) -> list[Tile]:
+    height, width = image.shape[:2]
+    is_tiled = settings.sizing == "pyramid"
+    return sizing.tiles(width, height) if is_tiled else [Tile(0, 0, width, height)]
+
+
 def padded_tile(image: np.ndarray, tile: Tile, settings: Settings) -> np.ndarray:
     part = image[tile.top : tile.bottom, tile.left : tile.right]
     below, right = (-side % settings.size_multiple for side in part.shape[:2])
@@ -80,11 +86,11 @@ def _search_tile(
 
 
 def _search(
-    backend: Backend, image: np.ndarray, box: Sequence[int], threshold: float, tiled: bool = True
+    backend: Backend, image: np.ndarray, box: Sequence[int], threshold: float
 ) -> list[TextInstance]:
     """The words in `image`, which is this `box` of the picture at some scale."""
     height, width = image.shape[:2]
-    tiles = sizing.tiles(width, height) if tiled else [Tile(0, 0, width, height)]
+    tiles = tiles_of(image, backend.settings)
     found = [(tile, _search_tile(backend, image, tile, threshold)) for tile in tiles]
     corner = np.array(box[:2])
     back = (box[2:] - corner) / (width, height)
@@ -146,7 +152,7 @@ def find_lines(
     else:
         scale = first_scale(settings, width, height, size)
         image = resize(picture, *sizing.scaled_size(width, height, scale))
-        words = _search(backend, image, (0, 0, width, height), threshold, tiled=False)
+        words = _search(backend, image, (0, 0, width, height), threshold)
     if settings.shape == "quad":
         words = [replace(word, polygon=word.quad) for word in words]
     return in_reading_order(group_lines(finish(words, width, height)))
