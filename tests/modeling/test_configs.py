@@ -18,9 +18,15 @@ LOSSES = {"loss_rpn_cls", "loss_rpn_loc", "loss_cls", "loss_quad", "loss_mask"}
 
 @pytest.mark.parametrize("name", [name for name in CONFIGS if "cascade" in name])
 def test_every_cascade_config_builds_and_detects(name, config, batch):
-    model = build_model(config(name, "MODEL.CASCADE.BLOCKS.THRESHOLD", 1.0)).eval()
-    found = model([batch[0] | {"height": 640, "width": 960}])[0]["instances"]
-    assert (found.image_size, len(found.pred_polygons)) == ((640, 960), 0)
+    model = build_model(config(name)).eval()
+    nets, records = model.instance_networks, [batch[0] | {"height": 640, "width": 960}]
+    for network in (model.block_fcn.joint, nets.lines, nets.instances, model.english):
+        network[-1].weight.data[:], network[-1].bias.data[0] = 0, 9  # so all is one word
+    found = model(records)[0]["instances"]
+    assert found.image_size == (640, 960)
+    assert found.pred_boxes.tensor.tolist() == [[0, 0, 960, 640]]
+    model.english[-1].bias.data[0] = -9
+    assert len(model(records)[0]["instances"]) == (0 if "ICDAR2015" in name else 1)
 
 
 @pytest.mark.parametrize("name", [name for name in CONFIGS if "rcnn" in name])

@@ -1,5 +1,7 @@
 """Stand-in networks read a picture whose red shades name words and whose green marks lines."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -19,7 +21,7 @@ LITE = CascadeDecoder(
 both = pytest.mark.parametrize("decoder", [PAPER, LITE], ids=["paper", "lite"])
 
 
-def decode(decoder, words, lines, calls=None):
+def decode(decoder, words, lines, calls=None, sureness=(1, 1, 1), threshold=0.0):
     image = np.zeros((512, 512, 3), np.uint8)
     for number, word in enumerate(words):
         shade = 250 - 100 * (number % 2)
@@ -29,14 +31,14 @@ def decode(decoder, words, lines, calls=None):
         cv2.fillPoly(green, [(line.quad - 0.5).round().astype(np.int32)], 255)
     image[..., 1] = green
 
-    def network(mask_of, channels):
+    def network(mask_of, channels, sure):
         def run(batch):
             if calls is not None:
                 calls.append(len(batch))
             masks = np.stack([mask_of(crop) for crop in batch]).astype(np.float32)
             count, height, _ = masks.shape
             cells = masks.reshape(count, 1, height // STRIDE, STRIDE, -1, STRIDE).mean(axis=(3, 5))
-            return np.concatenate([cells, 0 * cells][:channels], axis=1)  # all text is 24 high
+            return np.concatenate([sure * cells, 0 * cells][:channels], axis=1)  # text is 24 high
 
         return run
 
@@ -47,12 +49,12 @@ def decode(decoder, words, lines, calls=None):
         return labels == np.median(labels[crop[..., 3] > 0])
 
     stages = Stages(
-        network(lambda crop: crop[..., 0] > 0, 2),
-        network(lambda crop: crop[..., 1] > 127, 2),
-        network(instance, 1),
+        network(lambda crop: crop[..., 0] > 0, 2, sureness[0]),
+        network(lambda crop: crop[..., 1] > 127, 2, sureness[1]),
+        network(instance, 1, sureness[2]),
         lambda patches: patches[:, 16, 48, 0] / 255,
     )
-    return decoder(image, stages, 0.0)
+    return decoder(image, stages, threshold)
 
 
 def assert_are(found, words):
@@ -89,6 +91,20 @@ def test_crops_are_batched(decoder, word):
     words = [word(*centre, 80, 24) for centre in centres]
     assert_are(decode(decoder, words, [word(*c, 72, 12) for c in centres], calls), words)
     assert len(calls) <= 5 < len(words)
+
+
+@pytest.mark.parametrize("weights", [(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.4, 0.25, 0.35)])
+def test_the_score_is_a_geometric_mean_of_the_networks(word, weights):
+    sureness = np.array([0.6, 0.8, 1.0])
+    wanted = np.prod(sureness**weights)
+    scene = (
+        replace(LITE, score_weights=weights),
+        [word(256, 256, 120, 64)],
+        [word(256, 256, 96, 48)],
+    )
+    (found,) = decode(*scene, sureness=sureness)
+    assert found.score == pytest.approx(wanted, abs=0.04)
+    assert decode(*scene, sureness=sureness, threshold=wanted + 0.01) == []
 
 
 def test_the_classifier_drops_what_it_doubts(word):

@@ -1,0 +1,34 @@
+import pytest
+import shapely
+
+from text_det2.decoding.cascade.centre_lines import Line
+from text_det2.decoding.cascade.instances import InstanceFinder
+
+
+@pytest.fixture
+def merged(word):
+    """The (width, score) of what remains of two words, whose lines lie at their outer ends."""
+
+    def merge(overlap, blocks, finder):
+        right = 200 - overlap
+        words = [word(100, 50, 100, 20, score=0.7), word(right, 50, 100, 20, score=0.9)]
+        dots = word(55, 50, 8, 8), word(right + 45, 50, 8, 8)
+        lines = [Line(dot.quad, 20, 1, 1, block) for dot, block in zip(dots, blocks, strict=True)]
+        found = finder.merged(words, lines)
+        return [(round(shapely.Polygon(own.polygon).area / 20), own.score) for own in found]
+
+    return merge
+
+
+def test_instances_that_overlap_much_are_united(merged):
+    assert merged(60, (0, 0), InstanceFinder()) == [(140, 0.9)]
+
+
+def test_instances_that_overlap_little_stay_apart(merged):
+    apart = [(100, 0.7), (100, 0.9)]
+    assert merged(40, (0, 0), InstanceFinder()) == apart
+    assert merged(60, (0, 0), InstanceFinder(merge_overlap=0.7)) == apart
+
+
+def test_of_two_blocks_sightings_the_better_is_kept(merged):
+    assert merged(60, (0, 1), InstanceFinder()) == [(100, 0.9)]
