@@ -9,7 +9,7 @@ MODEL:
     NAME: mobilenetv4_conv_small.e2400_r224_in1k
     FROZEN_NORM: False
   ROI_HEADS:
-    SCORE_THRESH_TEST: 0.75  # chosen on the two validation sets
+    SCORE_THRESH_TEST: 0.7  # chosen on the two validation sets
   CASCADE:
     BLOCK_WIDTHS: [48, 32, 16]
     LINE_WIDTHS: [96, 48, 32]
