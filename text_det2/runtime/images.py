@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,8 +28,11 @@ _STRIP_PIXELS = 100_000
 _WHITES = (1, 255, 1023, 4095, 16_383, 65_535)  # of floats, and of 8 to 16 bits
 
 
-def read_image(source: ImageSource, bgr: bool = False) -> np.ndarray:
-    """Upright (H, W, 3) RGB bytes. `bgr` says that an array has OpenCV's order of channels."""
+def read_image(source: ImageSource, bgr: bool = False, least_scale: float = 1.0) -> np.ndarray:
+    """Upright (H, W, 3) RGB bytes. `bgr` says that an array has OpenCV's order of channels.
+
+    A JPEG file may be decoded at a half, a quarter or an eighth, down to `least_scale`.
+    """
     if isinstance(source, np.ndarray):
         return _from_array(source, bgr)
     source, page = source if isinstance(source, Page) else (source, 0)
@@ -40,6 +44,10 @@ def read_image(source: ImageSource, bgr: bool = False) -> np.ndarray:
             if image.format == "EPS":  # Pillow would have Ghostscript run it
                 raise Image.UnidentifiedImageError
             image.seek(page)
+            if least_scale <= 0.5:
+                image.draft(
+                    None, (ceil(image.width * least_scale), ceil(image.height * least_scale))
+                )
             pixels, orientation = to_rgb(image), orientation_of(image)
             image.close()  # frees Pillow's copy before another is made
         return turned_upright(pixels, orientation)

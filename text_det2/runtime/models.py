@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ..errors import InputError, MissingPackageError, require_training_stack
 from .manifest import FIRST_STAGES
-from .onnx_backend import has_cuda, open_export
+from .onnx_backend import open_export
+from .sessions import has_cuda
 from .settings import Backend
 from .shipped import MODELS, model_folder
 
