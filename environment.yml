@@ -4,6 +4,6 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python>=3.13
   - detectron2=0.6=cpu*
   - pip
