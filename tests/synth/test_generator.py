@@ -7,7 +7,7 @@ from PIL import Image
 from text_det2.geometry.quads import quad_of, side_lengths
 from text_det2.synth import Generator, Photograph
 from text_det2.synth.backgrounds import background
-from text_det2.synth.documents import draw_document
+from text_det2.synth.documents import LAYOUTS, draw_document
 from text_det2.synth.finishes import draw_lettering
 from text_det2.synth.fonts import BUILT_IN, Fonts
 from text_det2.synth.lettering import Pen, on_arc, on_ring, on_wave, set_lines
@@ -87,7 +87,8 @@ def test_words_on_a_page_have_ink_and_keep_apart(seed, long_lines):
 
 
 def test_pages_have_words_as_long_as_addresses():
-    pages = (draw_document(np.random.default_rng(seed), 640, 480, Fonts([])) for seed in range(20))
+    rngs, paragraphs = map(np.random.default_rng, range(20)), LAYOUTS[0]
+    pages = (draw_document(rng, 640, 480, Fonts([]), layout=paragraphs) for rng in rngs)
     lengths = np.array([len(word.text) for _, words in pages for word in words])
     assert 0.01 < (lengths > 20).mean() < 0.2
 

@@ -1,194 +1,77 @@
-"""Pages: paragraphs, receipts, tables, forms and screenshots."""
+"""Whole pages: the kinds, how often each comes, and which way up."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw
 
 from ..formats.records import Region
-from . import clutter, scripts
+from . import displays, forms, prose, screens, tables
 from .backgrounds import clouds
-from .chance import Colour, Rng, any_colour, colour_against, log_uniform, pick
-from .fonts import BUILT_IN, Fonts
-from .lettering import Pen, Stamp, word_region
+from .chance import Colour, Rng, log_uniform
+from .fonts import BODY_TEXT, MONOSPACED, Fonts
+from .lettering import Pen
+from .scripts import LATIN, SCRIPTS, UNSPACED, Script
+from .sheet import Sheet
 
-_VOCABULARY = 40  # drawing a word costs far more than placing it again
-
-
-class _Sheet:
-    """A page being filled with one pen's words."""
-
-    def __init__(self, rng: Rng, width: int, height: int, fonts: Fonts, long_lines: bool) -> None:
-        self.rng, self.width, self.height = rng, width, height
-        script, font = fonts.choose(
-            rng, for_body_text=rng.random() < 0.7, for_long_lines=long_lines
-        )
-        self.size = int(log_uniform(rng, 12, 24 if long_lines else 38))
-        self.pen = Pen(script, font, self.size, capitals=rng.random() < 0.2)
-        plain = Pen(scripts.LATIN, BUILT_IN, self.size)
-        is_prose = script.has_spaces and not long_lines
-        long_share = pick(rng, (0.03, 0.1, 0.4)) if is_prose else 0.7
-        count = _VOCABULARY if is_prose else _VOCABULARY // 2
-        self.prose = self.pen.words(rng, count, 0.12, long_share) or plain.words(rng, count)
-        if script is not scripts.LATIN:
-            self.prose += replace(self.pen, script=scripts.LATIN).words(rng, 4)
-        numbers = [scripts.number(rng) for _ in range(10)]
-        self.numbers = [s for text in numbers if (s := self.pen.write(text))] or self.prose
-        self.space = self.pen.space * rng.uniform(0.7 if script.has_spaces else 0.45, 1.3)
-        self.pitch = self.size * rng.uniform(1.1, 1.7) * (1.25 if script.needs_shaping else 1)
-
-        paper = tuple((rng.integers(215, 256) - rng.integers(0, 14, 3)).tolist())
-        self.paper = any_colour(rng) if rng.random() < 0.25 else paper
-        dark = (int(rng.integers(0, 110)),) * 3
-        self.ink = dark if self.paper is paper else colour_against(rng, self.paper, 90)
-        self.image = Image.new("RGB", (width, height), self.paper)
-        self.draw = ImageDraw.Draw(self.image)
-        self.words: list[Region] = []
-
-    def rows(self, pitch: float) -> list[float]:
-        return np.arange(
-            self.size * self.rng.uniform(1.3, 3), self.height - self.size / 2, pitch
-        ).tolist()
-
-    def phrase(self, room: float, most: int, stamps: Sequence[Stamp] = ()) -> list[Stamp]:
-        """Up to `most` words that fit in `room` pixels."""
-        fitting = [stamp for stamp in stamps or self.prose if stamp.ink.shape[1] <= room]
-        chosen = [pick(self.rng, fitting) for _ in range(most if fitting else 0)]
-        ends = np.cumsum([stamp.ink.shape[1] + self.space for stamp in chosen]) - self.space
-        return chosen[: (ends <= room).sum()]
-
-    def write(
-        self,
-        stamps: Sequence[Stamp],
-        x: float,
-        baseline: float,
-        *,
-        align: float = 0.0,
-        stretch: float = 1.0,
-        colour: Colour | None = None,
-    ) -> None:
-        """`align` is 0 to start at `x`, 0.5 to centre on it and 1 to end there."""
-        space = self.space * stretch
-        x -= align * (sum(stamp.ink.shape[1] + space for stamp in stamps) - space)
-        for stamp in stamps:
-            left, top = int(x), int(baseline) + stamp.top
-            height, width = stamp.ink.shape
-            if 0 < left < self.width - width and 0 < top < self.height - height:
-                self.image.paste(colour or self.ink, (left, top), Image.fromarray(stamp.ink))
-                self.words.append(word_region(stamp, left, top))
-            x += width + space
-
-    def ornament(self, left: float, top: float, width: float, height: float) -> None:
-        ink = pick(self.rng, clutter.PRINTED)(self.rng, max(8, int(width)), max(8, int(height)))
-        self.image.paste(self.ink, (int(left), int(top)), Image.fromarray(ink))
-
-    def rule(self, left: float, right: float, y: float, dash: int = 0) -> None:
-        for start in range(int(left), int(right), 2 * dash) if dash else [left]:
-            self.draw.line([start, y, start + dash if dash else right, y], self.ink)
+_QUARTER_TURN_SHARES = (0.7, 0.1, 0.1, 0.1)
+_LARGEST_IN_LONG_LINES = 26
+_SMALLEST_UNSPACED = 12  # smaller Chinese characters are blots
+_UNSHAPED = tuple(script for script in SCRIPTS if not script.needs_shaping)
 
 
-def _paragraphs(sheet: _Sheet) -> None:
-    rng, margin = sheet.rng, sheet.size * sheet.rng.uniform(0.8, 2)
-    columns = pick(rng, (1, 1, 2)) if sheet.width > 30 * sheet.size else 1
-    room = (sheet.width - margin) / columns - margin
-    rows = sheet.rows(sheet.pitch)
-    if rng.random() < 0.5 and len(rows) > 4:
-        title = replace(sheet.pen, size=int(sheet.size * rng.uniform(1.3, 2))).words(rng, 3)
-        sheet.write(title, margin, rows[1], stretch=2)
-        rows = rows[3:]
-    for left in margin + (room + margin) * np.arange(columns):
-        for y in rows:
-            if rng.random() > 0.1:
-                words = sheet.phrase(room * (rng.random() if rng.random() < 0.15 else 1), 30)
-                sheet.write(words, left, y)
-                if rng.random() < 0.03:
-                    sheet.rule(left, left + room / 2, y + 2)
+class Layout(NamedTuple):
+    """A kind of page."""
+
+    fill: Callable[[Sheet], None]
+    share: float
+    long_line_share: float = 0  # its share among the pages of long lines
+    sizes: tuple[int, int] = (12, 38)  # pixels to the em
+    style: str = BODY_TEXT
+    style_share: float = 0.75  # the other pages are in any font
+    scripts: Sequence[Script] = SCRIPTS
+    on_screen: bool = False
 
 
-def _receipt(sheet: _Sheet) -> None:
-    rng, room = sheet.rng, min(sheet.width - 2 * sheet.size, sheet.size * sheet.rng.uniform(16, 28))
-    left = (sheet.width - room) * rng.uniform(0.2, 0.8)
-    for y in sheet.rows(sheet.pitch):
-        kind = rng.random()
-        if kind < 0.12:
-            sheet.rule(
-                left, left + room, y - sheet.size / 3, dash=pick(rng, (0, 2, sheet.size // 3))
-            )
-        elif kind < 0.17:
-            sheet.ornament(left + room / 5, y - 0.75 * sheet.size, 0.6 * room, 0.8 * sheet.size)
-        elif kind < 0.4:
-            sheet.write(sheet.phrase(room, int(rng.integers(1, 5))), left + room / 2, y, align=0.5)
-        else:
-            sheet.write(sheet.phrase(0.6 * room, int(rng.integers(1, 4))), left, y)
-            sheet.write(sheet.phrase(0.33 * room, 1, sheet.numbers), left + room, y, align=1)
+LAYOUTS = (
+    Layout(prose.paragraphs, 3, 5),
+    Layout(prose.marked_lines, 11, 1),
+    Layout(prose.small_block, 3, sizes=(11, 26)),
+    Layout(prose.vertical_columns, 4, 3, (14, 40), style="", scripts=UNSPACED),
+    Layout(tables.table, 2),
+    Layout(tables.close_cells, 11, sizes=(11, 30), style_share=0.9),
+    Layout(tables.lone_characters, 10, sizes=(12, 48), scripts=_UNSHAPED),
+    Layout(tables.charts, 3, sizes=(11, 22), style_share=1),
+    Layout(forms.receipt, 3),
+    Layout(forms.till_receipt, 9, 0, (17, 38), MONOSPACED, 1, (LATIN, *UNSPACED)),
+    Layout(forms.form, 6, sizes=(13, 30)),
+    Layout(forms.dense_form, 5, 1, (13, 28), style="", scripts=UNSPACED),
+    Layout(screens.screenshot, 2),
+    Layout(screens.small_print, 9, sizes=(9, 15), style_share=1, on_screen=True),
+    Layout(displays.seven_segments, 9),
+    Layout(displays.lone_words, 10),
+)
 
 
-def _table(sheet: _Sheet) -> None:
-    rng, pitch, pad = sheet.rng, sheet.pitch + 0.4 * sheet.size, 0.4 * sheet.size
-    edges = pad + np.r_[0, np.cumsum(sheet.size * rng.uniform(3.5, 10, 20))]
-    edges = edges[edges < sheet.width].tolist()
-    rows, ruled, boxed = sheet.rows(pitch), rng.random() < 0.7, rng.random() < 0.5
-    for left, right in pairwise(edges):
-        is_numeric = rng.random() < 0.5
-        for y in rows:
-            if is_numeric:
-                sheet.write(
-                    sheet.phrase(right - left - 2 * pad, 1, sheet.numbers), right - pad, y, align=1
-                )
-            elif rng.random() < 0.9:
-                sheet.write(sheet.phrase(right - left - 2 * pad, 2), left + pad, y)
-            if ruled:
-                sheet.rule(left, right, y + 0.3 * pitch)
-            if boxed:
-                sheet.draw.line([left, y - 0.7 * pitch, left, y + 0.3 * pitch], sheet.ink)
+def choose_layout(rng: Rng, fonts: Fonts, long_lines: bool = False) -> Layout:
+    """A layout by its share, among those that the fonts can write."""
+    layouts = [layout for layout in LAYOUTS if any(s in layout.scripts for s in fonts.scripts)]
+    shares = np.array([kind.long_line_share if long_lines else kind.share for kind in layouts])
+    return layouts[rng.choice(len(layouts), p=shares / shares.sum())]
 
 
-def _form(sheet: _Sheet) -> None:
-    rng, size, split = sheet.rng, sheet.size, sheet.width * sheet.rng.uniform(0.3, 0.5)
-    for y in sheet.rows(sheet.pitch + size):
-        sheet.write(sheet.phrase(split - 2 * size, int(rng.integers(1, 4))), size, y)
-        right, kind = split + (sheet.width - split - size) * rng.uniform(0.5, 1), rng.random()
-        if kind < 0.2:
-            for left in np.arange(split, right, size * pick(rng, (1, 4))).tolist():
-                sheet.draw.rectangle(
-                    [left, y - 0.9 * size, left + size, y + 0.1 * size], outline=sheet.ink
-                )
-            continue
-        if kind < 0.6:
-            sheet.rule(split, right, y + 0.25 * size, dash=pick(rng, (0, 0, 1)))
-        else:
-            sheet.draw.rectangle(
-                [split, y - 1.15 * size, max(split, right), y + 0.5 * size], outline=sheet.ink
-            )
-        if rng.random() < 0.6:
-            sheet.write(
-                sheet.phrase(right - split - size, 3, pick(rng, (sheet.prose, sheet.numbers))),
-                split + size / 2,
-                y,
-            )
-
-
-def _screenshot(sheet: _Sheet) -> None:
-    rng, size, pitch = sheet.rng, sheet.size, sheet.pitch + sheet.size
-    accents = [any_colour(rng) for _ in range(3)]
-    for y in sheet.rows(pitch):
-        left = size * rng.uniform(0.3, 3)
-        while left < sheet.width:
-            room, kind, colour = size * rng.uniform(4, 16), rng.random(), None
-            if kind < 0.35:
-                fill = pick(rng, accents)
-                box = [left, y - 1.2 * size, left + room, y + 0.6 * size]
-                sheet.draw.rounded_rectangle(box, pick(rng, (0, size // 3, size)), fill)
-                colour = colour_against(rng, fill, 90)
-            if kind > 0.85:
-                sheet.ornament(left, y - size, room / 2, 1.1 * size)
-            elif kind < 0.75:
-                words = sheet.phrase(room - size, int(rng.integers(1, 5)))
-                sheet.write(words, left + room / 2, y, align=0.5, colour=colour)
-            left += room + size * rng.uniform(0.5, 2)
+def blank_sheet(
+    rng: Rng, width: int, height: int, fonts: Fonts, layout: Layout, long_lines: bool = False
+) -> Sheet:
+    """A page with a pen that suits `layout`."""
+    style = layout.style if rng.random() < layout.style_share else ""
+    script, font = fonts.choose(rng, style=style, among=layout.scripts, for_long_lines=long_lines)
+    smallest, largest = layout.sizes
+    size = int(log_uniform(rng, smallest, _LARGEST_IN_LONG_LINES if long_lines else largest))
+    size = size if script.has_spaces else max(size, _SMALLEST_UNSPACED)
+    pen = Pen(script, font, size, capitals=rng.random() < 0.2)
+    return Sheet(rng, width, height, fonts, pen, long_lines)
 
 
 def _faded(rng: Rng, page: np.ndarray, paper: Colour) -> np.ndarray:
@@ -200,14 +83,31 @@ def _faded(rng: Rng, page: np.ndarray, paper: Colour) -> np.ndarray:
     return cv2.blendLinear(np.full_like(page, paper), page, lost, 1 - lost)
 
 
-LAYOUTS = (_paragraphs, _paragraphs, _paragraphs, _receipt, _receipt, _table, _form, _screenshot)
+def turn_page(page: np.ndarray, words: list[Region], turns: int) -> tuple[np.ndarray, list[Region]]:
+    """The page and its words after so many quarter turns anticlockwise."""
+    for _ in range(turns):
+        shift = (0, page.shape[1])
+        words = [Region(word.polygon[:, ::-1] * (1, -1) + shift, word.text) for word in words]
+        page = cv2.rotate(page, cv2.ROTATE_90_COUNTERCLOCKWISE)
+    return page, words
 
 
 def draw_document(
-    rng: Rng, width: int, height: int, fonts: Fonts, long_lines: bool = False
+    rng: Rng,
+    width: int,
+    height: int,
+    fonts: Fonts,
+    long_lines: bool = False,
+    layout: Layout | None = None,
 ) -> tuple[np.ndarray, list[Region]]:
-    """An upright page as (H, W, 3) RGB bytes, and its words."""
-    sheet = _Sheet(rng, width, height, fonts, long_lines)
-    (_paragraphs if long_lines else pick(rng, LAYOUTS))(sheet)
+    """A page, upright or at a quarter turn, as (H, W, 3) RGB bytes, and its words."""
+    layout = layout or choose_layout(rng, fonts, long_lines)
+    turns = int(rng.choice(4, p=_QUARTER_TURN_SHARES))
+    if turns % 2:
+        width, height = height, width
+    sheet = blank_sheet(rng, width, height, fonts, layout, long_lines)
+    layout.fill(sheet)
     page = np.asarray(sheet.image)
-    return _faded(rng, page, sheet.paper) if rng.random() < 0.2 else page, sheet.words
+    if rng.random() < 0.2 and not layout.on_screen:
+        page = _faded(rng, page, sheet.paper)
+    return turn_page(page, sheet.words, turns)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 from PIL import ImageFont, features
 
 from .chance import Rng, pick
@@ -19,8 +20,13 @@ SYSTEM_FOLDERS = (
     *("/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts", "C:/Windows/Fonts"),
 )
 # Such fonts put pictures, or nothing legible, where the letters are.
-_NOT_LETTERS = re.compile("symbol|ding|math|emoji|music|icon|braille|hairline|d050000", re.I)
-_BODY_TEXT = re.compile("serif|sans|mono|times|courier|arial|helvetica", re.I)
+_NOT_LETTERS = re.compile("symbol|ding|math|emoji|music|icon|braille|hairline|d050000|dseg", re.I)
+# Styles, as patterns for a family's name.
+BODY_TEXT = "serif|sans|mono|times|courier|arial|helvetica|roboto|lato|gothic"
+MONOSPACED = "mono|courier|consol|coding|ocr"
+HANDWRITING = "hand|script|breip|comic|domestic|^ar pl|kaiti"
+_EMPHASIS = re.compile("bold|italic|oblique|black|heavy|light|thin", re.I)
+_REGULAR_SHARE = 0.65  # most of a family's faces are bold or slanted, and most print is neither
 _NO_CHARACTER = "\uffff"
 _UNSPACED_FAVOUR = 9  # most long runs of text are Chinese or Japanese
 
@@ -65,7 +71,8 @@ class Fonts:
                     for script in () if _NOT_LETTERS.search(family + style) else scripts:
                         if can_draw(path, script.sample):
                             # Noto has a hundred families with the same Latin letters.
-                            found[script][" ".join(family.split()[:2])].append(path)
+                            name = " ".join(family.split()[:2])
+                            found[script][name + " Mono" * (" Mono" in family)].append(path)
         self._families = {script: dict(found[script]) for script in scripts if found[script]}
 
     @property
@@ -73,12 +80,25 @@ class Fonts:
         return list(self._families)
 
     def choose(
-        self, rng: Rng, *, for_body_text: bool = False, for_long_lines: bool = False
+        self,
+        rng: Rng,
+        *,
+        style: str = "",
+        among: Sequence[Script] = SCRIPTS,
+        for_long_lines: bool = False,
     ) -> tuple[Script, str]:
-        """A script by its share, and a font for it. Every suitable family is equally likely."""
+        """A script by its share, and a font for it."""
         favour = _UNSPACED_FAVOUR if for_long_lines else 1
-        shares = [s.share * (1 if s.has_spaces else favour) for s in self.scripts]
-        script = self.scripts[rng.choice(len(shares), p=[own / sum(shares) for own in shares])]
+        scripts = [script for script in self.scripts if script in among] or [LATIN]
+        shares = np.array([s.share * (1 if s.has_spaces else favour) for s in scripts])
+        script = scripts[rng.choice(len(shares), p=shares / shares.sum())]
+        return script, self.font_for(rng, script, style)
+
+    def font_for(self, rng: Rng, script: Script, style: str = "") -> str:
+        """Every family in `style` is equally likely, or every family if there is none."""
         families = self._families[script]
-        plain = [name for name in families if for_body_text and _BODY_TEXT.search(name)]
-        return script, pick(rng, families[pick(rng, plain or list(families))])
+        suitable = [name for name in families if re.search(style, name, re.I)]
+        faces = families[pick(rng, suitable or list(families))]
+        if style and rng.random() < _REGULAR_SHARE:
+            faces = [face for face in faces if not _EMPHASIS.search(Path(face).name)] or faces
+        return pick(rng, faces)

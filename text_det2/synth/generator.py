@@ -11,7 +11,7 @@ from ..geometry.polygons import outline
 from .backgrounds import Photograph, background
 from .chance import Rng
 from .damage import damage
-from .documents import draw_document
+from .documents import choose_layout, draw_document
 from .fonts import SYSTEM_FOLDERS, Fonts
 from .layers import project, random_placement, warp_layer
 from .scenes import draw_scene
@@ -27,7 +27,7 @@ class Generator:
         font_folders: Sequence[str | Path] = SYSTEM_FOLDERS,
         width: int = 640,
         height: int = 480,
-        document_share: float = 0.4,
+        document_share: float = 0.5,
         long_line_share: float = 0.25,
     ) -> None:
         self.photographs = photographs
@@ -43,10 +43,15 @@ class Generator:
             image = background(rng, self.width, self.height, self.photographs)
             words = draw_scene(rng, image, self.fonts, long_lines)
         else:
-            image, words = draw_document(rng, self.width, self.height, self.fonts, long_lines)
-            if rng.random() < 0.5:
+            layout = choose_layout(rng, self.fonts, long_lines)
+            image, words = draw_document(
+                rng, self.width, self.height, self.fonts, long_lines, layout
+            )
+            if layout.on_screen and rng.random() < 0.85:
+                return image, words
+            if rng.random() < 0.35:
                 image, words = self._skewed(rng, image, words)
-            if rng.random() < 0.35:  # as on a screen, or from a good scanner
+            if rng.random() < 0.4:  # as on a screen, or from a good scanner
                 return image, words
         return damage(rng, image), words
 

@@ -15,6 +15,7 @@ from .chance import Rng
 from .fonts import can_draw, load_font
 
 _SIDE_POINTS = 8  # along the top and the bottom of a bent word
+_ROUND_DOT = np.array([[0, 1, 1, 0], [1, 1, 1, 0], [1, 1, 1, 0], [0, 0, 0, 0]], np.uint8)
 
 
 class Stamp(NamedTuple):
@@ -25,6 +26,14 @@ class Stamp(NamedTuple):
     top: int  # from the baseline
 
 
+def cut_stamp(text: str, ink: np.ndarray, baseline: int) -> Stamp | None:
+    """None if there is no ink."""
+    left, top, width, height = cv2.boundingRect((ink > 40).view(np.uint8))
+    if not width:
+        return None
+    return Stamp(text, ink[top : top + height, left : left + width], top - baseline)
+
+
 @dataclass(frozen=True)
 class Pen:
     script: scripts.Script
@@ -33,6 +42,7 @@ class Pen:
     capitals: bool = False
     tracking: float = 0.0  # extra space between letters, in ems
     stacked: bool = False  # upright letters, one under another
+    aliased: bool = False  # whole pixels only
 
     @property
     def space(self) -> float:
@@ -52,14 +62,11 @@ class Pen:
         across, down = (lengths.max(), offsets[-1]) if self.stacked else (offsets[-1], 0)
         canvas = Image.new("L", (int(across) + 2 * self.size, int(down) + 3 * self.size))
         draw, baseline = ImageDraw.Draw(canvas), 2 * self.size
+        draw.fontmode = "1" if self.aliased else "L"
         for part, length, offset in zip(parts, lengths, offsets, strict=False):
             x, y = ((across - length) / 2, offset) if self.stacked else (offset, 0)
             draw.text((self.size + x, baseline + y), part, 255, font, anchor="ls")
-        ink = np.asarray(canvas)
-        left, top, width, height = cv2.boundingRect((ink > 40).view(np.uint8))
-        if not width:
-            return None
-        return Stamp(text, ink[top : top + height, left : left + width], top - baseline)
+        return cut_stamp(text, np.asarray(canvas), baseline)
 
     def words(
         self, rng: Rng, count: int, punctuation: float = 0.03, long_share: float = 0.0
@@ -72,6 +79,30 @@ class Pen:
             for _ in range(count)
         ]
         return [stamp for text in texts if (stamp := self.write(text))]
+
+
+@dataclass(frozen=True)
+class PrintHead(Pen):
+    """Letters made of dots, as a dot-matrix or thermal printer makes them."""
+
+    dots: int = 11  # to the em
+    is_round: bool = True
+    squeeze: float = 1.0  # of the width
+
+    @property
+    def space(self) -> float:
+        return super().space * self.squeeze
+
+    def write(self, text: str) -> Stamp | None:
+        coarse = Pen(self.script, self.font, self.dots, tracking=self.tracking, aliased=True)
+        if (stamp := coarse.write(text)) is None:
+            return None
+        step = self.size / self.dots
+        dot = _ROUND_DOT if self.is_round else np.ones_like(_ROUND_DOT)
+        size = np.ceil(np.multiply(stamp.ink.shape[::-1], (step * self.squeeze, step))).astype(int)
+        ink = cv2.resize(np.kron(stamp.ink, dot), size.tolist(), interpolation=cv2.INTER_AREA)
+        darker = cv2.convertScaleAbs(ink, alpha=1.5 if self.is_round else 1)
+        return cut_stamp(text, darker, round(-stamp.top * step))
 
 
 @dataclass(frozen=True)

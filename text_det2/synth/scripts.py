@@ -1,6 +1,7 @@
 """Made-up words that look like those of each script."""
 
 from dataclasses import dataclass
+from string import ascii_letters, ascii_uppercase, digits
 
 from .chance import Rng, pick
 
@@ -62,6 +63,7 @@ SCRIPTS = (
     Script("Arabic", 0.04, "اااللليييممووننهربتكعفسدقحجشصخزطثضغذ", longest=9, needs_shaping=True),
     Script("Devanagari", 0.03, "ककररननससततममहलपयवदबजगचशथभ", "ाािीेोुं", 9, needs_shaping=True),
 )
+UNSPACED = tuple(script for script in SCRIPTS if not script.has_spaces)
 
 
 def _letters(rng: Rng, script: Script) -> str:
@@ -74,13 +76,20 @@ def _letters(rng: Rng, script: Script) -> str:
     return word
 
 
-def _with_digits(rng: Rng, pattern: str) -> str:
+def with_digits(rng: Rng, pattern: str) -> str:
     return "".join(str(rng.integers(10)) if c == "#" else c for c in pattern)
 
 
 def number(rng: Rng) -> str:
     """A count, price, date, time or code."""
-    return _with_digits(rng, pick(rng, _NUMBER_PATTERNS))
+    return with_digits(rng, pick(rng, _NUMBER_PATTERNS))
+
+
+def character(rng: Rng, script: Script) -> str:
+    """A digit or a letter that stands alone."""
+    if script is not LATIN:
+        return pick(rng, script.letters)
+    return pick(rng, pick(rng, (digits, digits, ascii_uppercase, ascii_letters + "Il1O0")))
 
 
 def long_word(rng: Rng, script: Script) -> str:
@@ -93,7 +102,7 @@ def long_word(rng: Rng, script: Script) -> str:
     pattern = "{}{}"
     if script is LATIN:
         codes = [pick(rng, _CODES) for _ in range(pick(rng, (1, 1, 2)))]
-        pattern = _with_digits(rng, pick(rng, "/-_.=").join(codes))
+        pattern = with_digits(rng, pick(rng, "/-_.=").join(codes))
     return pattern.format(*(_letters(rng, script) for _ in range(pattern.count("{}"))))
 
 
