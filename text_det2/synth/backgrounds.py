@@ -32,7 +32,7 @@ def _surface(rng: Rng, width: int, height: int) -> np.ndarray:
     blend = clouds(rng, width, height, int(rng.integers(2, 6))) * rng.random()
     blend += clouds(rng, width, height, int(rng.integers(20, 200))) * rng.uniform(0, 0.2)
     palette = np.linspace(any_colour(rng), any_colour(rng), 256).astype(np.uint8)
-    return palette[(blend * 255).clip(0, 255).astype(np.uint8)]
+    return cv2.applyColorMap((blend * 255).clip(0, 255).astype(np.uint8), palette[:, None])
 
 
 def _without_text(photograph: Photograph) -> np.ndarray:

@@ -11,6 +11,7 @@ from . import displays, forms, prose, screens, tables
 from .backgrounds import clouds
 from .chance import Colour, Rng, log_uniform
 from .fonts import BODY_TEXT, MONOSPACED, Fonts
+from .layers import tint
 from .lettering import Pen
 from .scripts import LATIN, SCRIPTS, UNSPACED, Script
 from .sheet import Sheet
@@ -80,7 +81,7 @@ def _faded(rng: Rng, page: np.ndarray, paper: Colour) -> np.ndarray:
     streaks = rng.random(width, dtype=np.float32) ** 3
     grain = rng.random((height, width), dtype=np.float32)
     lost = (streaks + grain + clouds(rng, width, height, 4)).clip(0) * rng.uniform(0.15, 0.3)
-    return cv2.blendLinear(np.full_like(page, paper), page, lost, 1 - lost)
+    return tint(page, paper, lost)
 
 
 def turn_page(page: np.ndarray, words: list[Region], turns: int) -> tuple[np.ndarray, list[Region]]:

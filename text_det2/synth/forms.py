@@ -88,13 +88,14 @@ def dense_form(sheet: Sheet) -> None:
     """Boxed rows of Chinese or Japanese names and fields, short, long and spread out."""
     rng, size, pen = sheet.rng, sheet.size, sheet.pen
 
-    def name(length: int) -> str:
+    def name(shortest: int, longest: int) -> str:
+        length = rng.integers(shortest, longest + 1)
         return "".join(pick(rng, pen.script.letters) for _ in range(length))
 
-    names = sheet.stamps([name(rng.integers(1, 6)) + pick(rng, ("", "", "：")) for _ in range(10)])
+    names = sheet.stamps([name(1, 5) + pick(rng, ("", "", "：")) for _ in range(10)])
     spread = replace(pen, tracking=rng.uniform(0.25, 1))
-    names = names + sheet.stamps([name(rng.integers(2, 5)) for _ in range(4)], spread)
-    characters = sheet.stamps(name(6))
+    names = names + sheet.stamps([name(2, 4) for _ in range(4)], spread)
+    characters = sheet.stamps(name(6, 6))
     entries, colour = _entries(sheet)
     pitch, margin, boxed = size * rng.uniform(1.5, 2.5), rng.uniform(3, 30), rng.random() < 0.75
     pad, end = size * (rng.uniform(0.15, 0.6) if boxed else 0.7), sheet.width - margin

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
 import numpy as np
 import shapely
 
@@ -63,10 +64,9 @@ class Generator:
         matrix = random_placement(
             rng, page.shape, rng.uniform(0.9, 1.2), rng.uniform(-0.9, 0.9), np.divide(size, 2)
         )
-        covered = warp_layer(np.full_like(page[..., 0], 255), matrix, size)[..., None] == 255
-        image = np.where(
-            covered, warp_layer(page, matrix, size), background(rng, *size, self.photographs)
-        )
+        covered = warp_layer(np.full_like(page[..., 0], 255), matrix, size) == 255
+        ground = background(rng, *size, self.photographs)
+        image = cv2.copyTo(warp_layer(page, matrix, size), covered.view(np.uint8), ground)
         frame, seen = shapely.box(0, 0, *size), []
         for word in words:
             shape = shapely.Polygon(polygon := project(word.polygon, matrix))

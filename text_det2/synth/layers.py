@@ -40,6 +40,12 @@ def footprint(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return project(box_corners(np.array([0, 0, ink.shape[1], ink.shape[0]])), matrix)
 
 
+def tint(image: np.ndarray, colour: Colour, weight: np.ndarray) -> np.ndarray:
+    """`image` under `colour`, by (H, W) float32 weights from 0 to 1."""
+    row = np.full_like(image[:1], colour)  # far quicker than filling every pixel from a tuple
+    return cv2.blendLinear(row.repeat(len(image), axis=0), image, weight, 1 - weight)
+
+
 def paint(
     image: np.ndarray, ink: np.ndarray, matrix: np.ndarray, colour: Colour, opacity: float = 1.0
 ) -> None:
@@ -53,4 +59,4 @@ def paint(
             opacity / 255
         )
         part = image[top:bottom, left:right]
-        part[:] = cv2.blendLinear(np.full_like(part, colour), part, alpha, 1 - alpha)
+        part[:] = tint(part, colour, alpha)
