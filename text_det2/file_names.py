@@ -7,10 +7,9 @@ from pathlib import Path
 
 from .errors import InputError
 
-# Also those that Pillow reads only with a plugin, so that such a picture is never passed over.
 PICTURE_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg"}
-    | {".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+    {".apng", ".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg"}
+    | {".jpg", ".mpo", ".pbm", ".pdf", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
 # A folder that holds this file has `detect`'s own drawings or crops, which are never input.
 OUTPUT_MARKER = ".text_det2_output"
@@ -41,9 +40,18 @@ def walk(folder: Path) -> Iterator[str]:
         yield from (prefix + name for name in files if not is_hidden(name))
 
 
-def list_pictures(folder: Path) -> list[str]:
-    """The relative paths of the pictures below a folder, in natural order."""
+def search_folder(folder: Path) -> tuple[list[str], list[str]]:
+    """The relative paths of the pictures below a folder, in natural order, and of other files."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder of pictures")
-    names = (name for name in walk(folder) if Path(name).suffix.lower() in PICTURE_SUFFIXES)
-    return sorted(sorted(names), key=lambda name: [*map(natural_order, name.casefold().split("/"))])
+    pictures: list[str] = []
+    others: list[str] = []
+    for name in sorted(walk(folder)):
+        (pictures if Path(name).suffix.lower() in PICTURE_SUFFIXES else others).append(name)
+    pictures.sort(key=lambda name: [*map(natural_order, name.casefold().split("/"))])
+    return pictures, others
+
+
+def list_pictures(folder: Path) -> list[str]:
+    """The relative paths of the pictures and PDFs below a folder, in natural order."""
+    return search_folder(folder)[0]
