@@ -12,7 +12,7 @@ from detectron2.data import DatasetCatalog
 from detectron2.modeling import build_model
 
 from text_det2 import TextEvaluator, model_zoo
-from text_det2.data.mapper import annotation_polygon
+from text_det2.data.pictures import annotation_polygon
 from text_det2.decoding.cascade import Stages
 from text_det2.decoding.finish import finish
 from text_det2.geometry.polygons import to_shapes

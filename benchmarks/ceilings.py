@@ -11,7 +11,7 @@ from detectron2.modeling import build_model
 from detectron2.structures import Boxes, Instances, pairwise_iou
 
 from text_det2 import TextEvaluator, model_zoo
-from text_det2.data.mapper import annotation_polygon
+from text_det2.data.pictures import annotation_polygon
 from text_det2.decoding.finish import finish
 from text_det2.geometry.polygons import bounding_box, to_shapes
 from text_det2.geometry.quads import box_corners, quad_of
@@ -37,7 +37,7 @@ def decode_perfectly(decoder, polygons, mask_size):
             for word, frame in zip(words, frames, strict=True)
         ]
 
-    return decoder(quads, np.ones(len(quads)), 0.5, masks)
+    return decoder(quads, np.ones(len(quads)), 0.5, masks).words
 
 
 def dataset_ceiling(decoder, mask_size, name, shape):

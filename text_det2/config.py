@@ -116,6 +116,13 @@ def _add_model_keys(model: CfgNode) -> None:
     refiner.PASSES = 2
     refiner.SCORE_WEIGHT = 0.5
 
+    text_map = model.TEXT_MAP = CfgNode()
+    text_map.ENABLED = False
+    text_map.CONV_DIM = 16
+    text_map.LOSS_WEIGHT = 1.0
+    text_map.SCORE_WEIGHT = 0.5
+    text_map.RESCUED_FIT = 0.5
+
     mask = model.TEXT_MASK_HEAD = CfgNode()
     mask.FRAME = "box"
     mask.POOLER_SIZE = [8, 16]
@@ -175,3 +182,5 @@ def _add_input_keys(inputs: CfgNode) -> None:
     augment.COLOUR = 0.0
     augment.MIN_VISIBLE = 0.6
     augment.MIN_HEIGHT = 0.0
+    augment.DISTANT = 0.0
+    augment.PICTURE_USES = 1

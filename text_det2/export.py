@@ -25,6 +25,7 @@ from .runtime.manifest import (
     PROPOSAL_STAGE,
     QUAD_STAGE,
     REFINE_STAGE,
+    TEXT_MAP,
     Manifest,
 )
 
@@ -34,7 +35,7 @@ Graphs = dict[str, onnx.ModelProto]  # by file name, the first stage first
 
 
 class ProposalStage(nn.Module):
-    """From (1, H, W, 3) RGB bytes to boxes, their logits, and the pyramid with channels last."""
+    """From (1, H, W, 3) RGB bytes to boxes, logits, the channels-last pyramid and any text map."""
 
     def __init__(self, model: PanRCNN) -> None:
         super().__init__()
@@ -48,7 +49,8 @@ class ProposalStage(nn.Module):
         features = model.backbone((pixels.float() - model.pixel_mean) * (1 / model.pixel_std))
         boxes, logits = rpn.propose(features, rpn.run_levels(features), 0, image.shape[1:3], limit)
         levels = [features[name] for name in model.roi_heads.in_features]
-        return boxes, logits, *(level.permute(0, 2, 3, 1) for level in levels)
+        text_maps = [] if (head := model.roi_heads.text_map) is None else [head(levels[0])]
+        return boxes, logits, *(level.permute(0, 2, 3, 1) for level in levels), *text_maps
 
 
 class QuadStage(nn.Module):
@@ -167,14 +169,16 @@ def _pan_graphs(cfg: CfgNode, model: nn.Module) -> tuple[Graphs, Manifest]:
     names = list(heads.in_features)
     free_axes: dict[str, Any] = {"image": {1: "height", 2: "width"}, "limit": {}}
     free_axes |= {name: {1: f"{name}_rows", 2: f"{name}_columns"} for name in names}
+    free_axes[TEXT_MAP] = {2: "rows", 3: "columns"}
     listed = ["boxes", "logits", "quads", "scores", "frames", "masks"]
     free_axes |= {name: {0: "count"} for name in listed}
 
     image = torch.randint(256, (1, 192, 256, 3), dtype=torch.uint8)
     inputs = {"image": image, "limit": torch.tensor(5)}
     first, passed = ProposalStage(model), ["boxes", "logits", *names]
-    graphs = {PROPOSAL_STAGE: _trace(first, inputs, passed, free_axes)}
-    inputs = dict(zip(passed, first(*inputs.values()), strict=True))
+    outputs = passed if heads.text_map is None else [*passed, TEXT_MAP]
+    graphs = {PROPOSAL_STAGE: _trace(first, inputs, outputs, free_axes)}
+    inputs = dict(zip(passed, first(*inputs.values()), strict=False))
     graphs[QUAD_STAGE] = _trace(QuadStage(heads), inputs, ["quads", "scores"], free_axes)
     inputs = {"frames": torch.rand(3, 2, 3) * 50} | {name: inputs[name] for name in names}
     if has_refiner := heads.refiner is not None:

@@ -51,6 +51,7 @@ DATASETS:
   TEST: ("icdar2015_val", "total_text_val")
 INPUT:
   AUGMENT:
+    PICTURE_USES: 4
     CROP_SIZE: [256, 384]
     SCALE_RANGE: [0.6, 1.6]
     ROTATIONS: [[0.35, 12], [0.08, 45], [0.1, 90]]

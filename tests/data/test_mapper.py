@@ -67,13 +67,12 @@ def test_the_endless_set_gives_ever_new_pictures():
 
 
 def test_crops_favour_long_words_up_to_a_limit_and_short_ones_alike():
-    words = [box_corners(np.array([0.0, 0, length, 10])) for length in (10, 60, 120, 240, 2000)]
+    words = box_corners(np.array([[0.0, 0, length, 10] for length in (10, 60, 120, 240, 2000)]))
     rng = np.random.default_rng(0)
-    lengths = [random_word(words, rng)[:, 0].max() for _ in range(4000)]
-    shares = np.unique(lengths, return_counts=True)[1] / len(lengths)
+    chosen = [random_word(words, rng) for _ in range(4000)]
+    shares = np.bincount(chosen) / len(chosen)
     assert shares == pytest.approx(np.array([1, 1, 4, 16, 16]) / 38, rel=0.25)
 
 
 def test_a_crop_can_be_placed_on_a_word_without_area():
-    dot = np.full((4, 2), 5.0)
-    assert random_word([dot], np.random.default_rng(0)) is dot
+    assert random_word(np.full((1, 4, 2), 5.0), np.random.default_rng(0)) == 0

@@ -21,7 +21,7 @@ def test_only_survivors_get_masks_and_an_empty_mask_leaves_the_quad(word):
         probabilities[0, :, :16] = 1
         return probabilities
 
-    halved, bare = QuadDecoder()(quads, np.array([0.9, 0.8, 0.7, 0.1]), 0.5, masks)
+    halved, bare = QuadDecoder()(quads, np.array([0.9, 0.8, 0.7, 0.1]), 0.5, masks).words
     assert bounding_box(halved.polygon) == pytest.approx([10, 12, 50, 28])
     assert bare.polygon == pytest.approx(quads[2])
 
@@ -39,20 +39,20 @@ def test_only_doubtful_quads_are_refined_and_then_face_the_threshold(word):
     scores, given = np.array([0.9, 0.36, 0.2]), quads.copy()
     decoder = QuadDecoder(refined_scores=(0.25, 0.8), refiner_passes=2)
 
-    sure, raised = decoder(quads, scores, 0.4, None, moving_refiner((0, 3), 1.0))
+    sure, raised = decoder(quads, scores, 0.4, None, moving_refiner((0, 3), 1.0)).words
     assert (sure.score, raised.score) == pytest.approx((0.9, 0.6))
     assert bounding_box(sure.quad) == pytest.approx([10, 12, 90, 28])
     assert bounding_box(raised.quad) == pytest.approx([160, 18, 240, 34], abs=0.01)
     assert (quads == given).all()
 
-    lowered = decoder(quads, scores, 0.15, None, moving_refiner((0, 0), 0.01))
+    lowered = decoder(quads, scores, 0.15, None, moving_refiner((0, 0), 0.01)).words
     assert [found.score for found in lowered] == [0.9, 0.2]
 
 
 @pytest.mark.parametrize(("step", "passes", "top"), [(1, 3, 13), (3, 3, 21), (3, 0, 12)])
 def test_a_quad_is_refined_again_only_while_it_moves(word, step, passes, top):
     decoder, refine = QuadDecoder(refiner_passes=passes), moving_refiner((0, step), 1.0)
-    (found,) = decoder(word(50, 20, 80, 16).quad[None], np.array([0.5]), 0.5, None, refine)
+    (found,) = decoder(word(50, 20, 80, 16).quad[None], np.array([0.5]), 0.5, None, refine).words
     assert found.quad[:, 1].min() == pytest.approx(top, abs=0.01)
 
 
@@ -62,7 +62,7 @@ def test_quads_that_are_refined_onto_one_word_become_one(word):
     def refine(frames):
         return np.repeat(quads[:1], len(frames), axis=0), np.ones(len(frames))
 
-    assert len(QuadDecoder()(quads, np.full(150, 0.5), 0.5, None, refine)) == 1
+    assert len(QuadDecoder()(quads, np.full(150, 0.5), 0.5, None, refine).words) == 1
 
 
 def test_the_proposal_limit_grows_with_the_area():

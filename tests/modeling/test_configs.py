@@ -86,7 +86,9 @@ def test_an_export_agrees_with_its_model_at_another_size(settings, config, tmp_p
         onnx.checker.check_model(stage)  # which refuses operators that are not standard
     image = np.random.default_rng(0).integers(256, size=(96, 160, 3), dtype=np.uint8)
     backends = backend_of(cfg, model), open_export(tmp_path, "cpu", 1)
-    expected, found = (np.sort([w.quad.ravel() for w in b(image, 0.0)], axis=0) for b in backends)
+    expected, found = (
+        np.sort([w.quad.ravel() for w in b(image, 0.0).words], axis=0) for b in backends
+    )
     assert len(expected)
     assert found == pytest.approx(expected, abs=0.05)
     assert backends[0].settings == backends[1].settings

@@ -45,5 +45,5 @@ def test_a_piece_works_among_stock_parts(mix, config, batch, step):
 def test_stock_heads_obey_a_threshold_below_their_own(config):
     cfg = config(LITE, *STOCK_HEADS, "MODEL.ROI_HEADS.SCORE_THRESH_TEST", 1.0)
     backend, image = backend_of(cfg, build_model(cfg).eval()), np.zeros((64, 64, 3), np.uint8)
-    assert len(backend(image, 0.0)) > 0
+    assert len(backend(image, 0.0).words) > 0
     assert backend.model.roi_heads.box_predictor.test_score_thresh == 1

@@ -7,7 +7,7 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
-from text_det2.decoding.instance import TextInstance
+from text_det2.decoding.instance import Look, TextInstance
 from text_det2.geometry.quads import enclosing_rectangle
 from text_det2.runtime import sizing
 from text_det2.runtime.search import find_lines
@@ -24,7 +24,7 @@ class ShapeFinder:
         white = (image[..., 0] > 127).view(np.uint8)
         contours, _ = cv2.findContours(white, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         quads = [enclosing_rectangle(c[:, 0] + 0.5) for c in contours if cv2.contourArea(c) > 8]
-        return [TextInstance(quad, quad, 0.9) for quad in quads]
+        return Look([TextInstance(quad, quad, 0.9) for quad in quads])
 
 
 def assert_each_found_once(words, width, height, size=None):

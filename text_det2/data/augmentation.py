@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -24,17 +25,19 @@ class View:
     def of_points(self, points: np.ndarray) -> np.ndarray:
         return from_frame(points, self.matrix)
 
-    def of_image(self, image: np.ndarray, fill: Sequence[float]) -> np.ndarray:
-        linear = self.matrix[:, :2]
+    def of_image(self, image: np.ndarray, fill: Any, whole: Sequence[int] = ()) -> np.ndarray:
+        """`whole` is the picture's width and height, if `image` is a reduced copy of it."""
+        linear = self.matrix[:, :2] * (np.divide(whole, image.shape[1::-1]) if whole else 1)
         # A warp only samples, so a strong reduction is done first, by averaging.
         while np.linalg.norm(linear, ord=2) < 0.6 and min(image.shape[:2]) >= 2:
             size = np.array(image.shape[1::-1])
-            image = cv2.resize(image, tuple(size // 2), interpolation=cv2.INTER_AREA)
+            image = cv2.resize(image, tuple(size // 2))  # halving bilinearly averages four pixels
             linear = linear * (size / (size // 2))
         # OpenCV puts a pixel's centre at whole coordinates, and labels put it at + 0.5.
         shift = self.matrix[:, 2] + linear.sum(axis=1) / 2 - 0.5
         matrix = np.column_stack([linear, shift])
-        return cv2.warpAffine(image, matrix, (self.width, self.height), borderValue=tuple(fill))
+        border = np.asarray(fill, float).tolist()
+        return cv2.warpAffine(image, matrix, (self.width, self.height), borderValue=border)
 
 
 def random_turn(rotations: Sequence[Sequence[float]], rng: np.random.Generator) -> np.ndarray:
@@ -67,11 +70,11 @@ def whole_view(width: int, height: int, scale: float, turn: np.ndarray) -> View:
     return View(np.column_stack([scale * turn, -low]), view_width, view_height)
 
 
-def random_word(words: Sequence[np.ndarray], rng: np.random.Generator) -> np.ndarray:
-    """A word to place a crop on. Long ones are favoured: few crops hold them whole by chance."""
-    lengths, thicknesses = side_lengths(np.array([quad_of(word) for word in words]))
+def random_word(quads: np.ndarray, rng: np.random.Generator) -> int:
+    """Which of (N, 4, 2) words to place a crop on. Few crops hold a long one whole by chance."""
+    lengths, thicknesses = side_lengths(quads)
     weights = (lengths / thicknesses.clip(min=1)).clip(*_FAVOURED_ASPECTS) ** 2
-    return words[rng.choice(len(words), p=weights / weights.sum())]
+    return int(rng.choice(len(quads), p=weights / weights.sum()))
 
 
 def crop_view(
@@ -83,7 +86,7 @@ def crop_view(
     turn: np.ndarray,
     rng: np.random.Generator,
 ) -> View:
-    """A crop that holds all of `word`, or lies anywhere if there is none."""
+    """A crop that holds `word`, or lies anywhere if there is none."""
     crop = np.array(crop_size[::-1], dtype=np.float64)
     stretch = _MAX_STRETCH ** rng.uniform(-1, 1)
     linear = turn * [stretch, 1 / stretch]
@@ -92,7 +95,9 @@ def crop_view(
         thickness = float(side_lengths(quad_of(word))[1])
         scale = max(scale, min(_SMALLEST_TARGET / max(thickness, 1.0), scale_range[1]))
         fitting = (crop / np.maximum(np.ptp(word @ linear.T, axis=0), 1.0)).min()
-        scale = min(scale, fitting * rng.uniform(0.7, 1.0))
+        # A line too long to fit at a legible size is cut instead.
+        legible = min(scale, _SMALLEST_TARGET / max(thickness, 1.0))
+        scale = max(min(scale, fitting * rng.uniform(0.7, 1.0)), legible)
     linear = linear * scale
 
     # The range of the crop's top-left corner: on the picture, or around it if that is smaller.
@@ -102,7 +107,8 @@ def crop_view(
         corner = (linear @ (rng.random(2) * (width, height)) - crop / 2).clip(first, last)
     else:
         word_low, word_high = bounding_box(word @ linear.T).reshape(2, 2)
-        first, last = (end.clip(word_high - crop, word_low) for end in (first, last))
+        ends = np.sort([word_high - crop, word_low], axis=0)
+        first, last = (end.clip(*ends) for end in (first, last))
         corner = first + (last - first) * rng.random(2)
     return View(np.column_stack([linear, -corner]), crop_size[1], crop_size[0])
 

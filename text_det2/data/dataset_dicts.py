@@ -15,19 +15,21 @@ from ..geometry.polygons import bounding_box, clockwise, outline, to_shapes
 logger = logging.getLogger(__name__)
 
 
-def to_dicts(records: list[ImageLabels], name: str = "") -> list[dict]:
+def to_dicts(records: list[ImageLabels], name: str = "", level: str = "word") -> list[dict]:
     """Dictionaries to train on: every polygon valid, clockwise and inside its picture.
 
-    Repairs are logged if the set has a `name`.
+    Repairs are logged if the set has a `name`. An annotation `is_phrase`, and may hold several
+    words, if the `level` is "line", or if it is "phrase" and its text has a space.
     """
     repairs: Counter[str] = Counter()
     dicts = [
         {
             "file_name": str(record.path),
+            "page": record.page,
             "height": record.height,
             "width": record.width,
             "image_id": number,
-            "annotations": _annotations(record, repairs),
+            "annotations": _annotations(record, level, repairs),
         }
         for number, record in enumerate(records)
     ]
@@ -37,7 +39,7 @@ def to_dicts(records: list[ImageLabels], name: str = "") -> list[dict]:
     return dicts
 
 
-def _annotations(record: ImageLabels, repairs: Counter[str]) -> list[dict]:
+def _annotations(record: ImageLabels, level: str, repairs: Counter[str]) -> list[dict]:
     annotations = []
     size = np.array([record.width, record.height])
     invalid = crosses_itself([region.polygon for region in record.regions])
@@ -62,6 +64,7 @@ def _annotations(record: ImageLabels, repairs: Counter[str]) -> list[dict]:
                 "category_id": 0,
                 "segmentation": [clockwise(polygon).ravel().tolist()],
                 "iscrowd": int(ignore),
+                "is_phrase": level == "line" or (level == "phrase" and " " in (region.text or "")),
                 "text": region.text,
             }
         )
@@ -73,6 +76,7 @@ def from_dicts(dicts: list[dict]) -> list[ImageLabels]:
     records = []
     for picture in dicts:
         record = ImageLabels(picture["file_name"], [], picture.get("width"), picture.get("height"))
+        record.page = picture.get("page", 0)
         records.append(record)
         for annotation in picture.get("annotations", []):
             box = np.array([annotation["bbox"]], float)

@@ -1,10 +1,13 @@
 """Registers text data sets with Detectron2. Nothing is read until a set is asked for."""
 
+import filecmp
 import os
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +28,7 @@ class _Split(NamedTuple):
     protocol: str = "iou"
     shape: str = "polygon"
     skip_missing: bool = False
+    level: str = "word"  # a label is a "word", a "line", or a "phrase" if its text has a space
 
 
 # Each lies in the folder named by the part before the split; datasets/README.md draws the tree.
@@ -58,6 +62,14 @@ _BUILTIN = {
     "svt": {"train": _Split("train.xml", "img"), "test": _Split("test.xml", "img")},
     "cute80": {"test": _Split("GroundTruth.xml", "images", skip_missing=True)},
     "synthtext": {"train": _Split("gt.mat", ".")},
+    "born_digital": {"train": _Split("train_gts", "train_images")},
+    "msra_td500": {"train": _Split("train_gts", "train_images", shape="quad", level="line")},
+    "sroie": {"train": _Split("train_gts", "train_images", shape="quad", level="phrase")},
+    # The scripts in tools/ make these.
+    **{
+        name: {"train": _Split("labels.json", "train_images", level="phrase")}
+        for name in ("sroie_words", "pdf_pages", "web_pages", "photographed_pages")
+    },
 }
 
 
@@ -91,9 +103,24 @@ def is_held_out(name: str) -> bool:
     return (int(numbers[-1]) if numbers else zlib.crc32(stem.encode())) % 10 == 0
 
 
-def register_records(name: str, read: Callable[[], list[ImageLabels]], **metadata: object) -> None:
+def _held_out(records: list[ImageLabels]) -> list[bool]:
+    """`is_held_out` for each picture. Copies of one file all go where the first of them does."""
+    sides = [is_held_out(record.name) for record in records]
+    by_size: dict[int, list[tuple[int, Path]]] = defaultdict(list)
+    for index, record in enumerate(records):
+        assert record.path is not None
+        earlier = by_size[record.path.stat().st_size]
+        copied = (other for other, path in earlier if filecmp.cmp(path, record.path, shallow=False))
+        sides[index] = sides[next(copied, index)]
+        earlier.append((index, record.path))
+    return sides
+
+
+def register_records(
+    name: str, read: Callable[[], list[ImageLabels]], level: str = "word", **metadata: object
+) -> None:
     """A data set of the records that `read` gives, whose pictures have been found."""
-    DatasetCatalog.register(name, lambda: to_dicts(read(), name))
+    DatasetCatalog.register(name, lambda: to_dicts(read(), name, level))
     # The evaluator reads the labels again, because repairing them would change official scores.
     MetadataCatalog.get(name).set(
         thing_classes=["text"], evaluator_type="text", read_labels=read, **metadata
@@ -116,11 +143,21 @@ def _read_builtin(folder: Path, split: _Split, held_out: bool | None) -> list[Im
     records = read_labels(
         folder / split.labels, images, role="truth", skip_missing=split.skip_missing
     )
-    return [record for record in records if held_out in (None, is_held_out(record.name))]
+    if held_out is None:
+        return records
+    return list(compress(records, (side == held_out for side in _held_out(records))))
+
+
+def _read_photographs(folder: Path) -> list[ImageLabels]:
+    """Those that were seen to be free of text. Any other is not known to be, so is no negative."""
+    listed = Path(__file__).with_name("text_free_photographs.txt").read_text(encoding="utf-8")
+    records = _read_builtin(folder, _Split(None, "train_images"), None)
+    return [record for record in records if record.name.split("_")[0] in listed.split()]
 
 
 def register_builtin(root: Path) -> None:
     """Register the public data sets, which lie under `root`."""
+    register_records("photographs_without_text", partial(_read_photographs, root / "photographs"))
     for dataset, splits in _BUILTIN.items():
         for split_name, split in splits.items():
             parts = {"fit": False, "val": True} if split_name == "train" else {}
@@ -128,6 +165,7 @@ def register_builtin(root: Path) -> None:
                 register_records(
                     f"{dataset}_{part}",
                     partial(_read_builtin, root / dataset, split, held_out),
+                    split.level,
                     image_root=str(root / dataset / split.images),
                     protocol=split.protocol,
                     shape=split.shape,

@@ -1,21 +1,20 @@
 """The one mapper: from a Detectron2 dataset dict to a training sample."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import compress
 from typing import Any
 
+import cv2
 import numpy as np
 import shapely
 import torch
 from detectron2.config import CfgNode, configurable
-from detectron2.data import detection_utils
-from detectron2.structures import Boxes, BoxMode, Instances, PolygonMasks
+from detectron2.structures import Boxes, Instances, PolygonMasks
 
 from ..config import fields_of
-from ..formats.coco import decode_rle
-from ..formats.shapes import mask_outline
-from ..geometry.polygons import bounding_box, joined_pieces, outline, to_shapes
-from ..geometry.quads import box_corners, quad_of, side_lengths
-from ..runtime.images import read_image
+from ..geometry.polygons import bounding_box, outlines, to_shapes
+from ..geometry.quads import quads_of, side_lengths
 from ..runtime.sizing import base_scale
 from .augmentation import (
     View,
@@ -26,18 +25,11 @@ from .augmentation import (
     random_word,
     whole_view,
 )
+from .pictures import LabelledPicture, PicturePool
+from .text_map import paint_text_map
 
-
-def annotation_polygon(annotation: dict[str, Any]) -> np.ndarray:
-    """The (K, 2) outline of a COCO annotation, whether it has polygons, RLE or only a box."""
-    segmentation = annotation.get("segmentation")
-    if isinstance(segmentation, dict):
-        if (mask := decode_rle(segmentation)).any():
-            return mask_outline(mask)
-    elif segmentation:
-        return joined_pieces([np.ravel(piece) for piece in segmentation])
-    box = BoxMode.convert(annotation["bbox"], annotation["bbox_mode"], BoxMode.XYXY_ABS)
-    return box_corners(np.array(box, dtype=np.float64))
+_DISTANT_SCALES = (0.25, 0.55)
+_MOST_DONT_CARE = 48  # matching takes time for each box, so more than these are merged
 
 
 class TextMapper:
@@ -45,6 +37,7 @@ class TextMapper:
 
     A word that the view cuts is a word, as far as it is seen, while `min_visible` of it is left.
     Otherwise it is don't-care. So a model may find cut words, and they reach the picture's edge.
+    Phrases, and words too thin to find, are don't-care too, but they are text in the `text_map`.
     """
 
     @configurable
@@ -61,6 +54,9 @@ class TextMapper:
         colour: float = 0.0,
         min_visible: float = 0.6,
         min_height: float = 0.0,
+        distant: float = 0.0,
+        picture_uses: int = 1,
+        text_map: bool = False,
         image_format: str = "RGB",
         fill: Sequence[float] = (124, 116, 104),
     ) -> None:
@@ -75,6 +71,9 @@ class TextMapper:
         self.colour = colour
         self.min_visible = min_visible
         self.min_height = min_height
+        self.distant = distant
+        self.pool = PicturePool(picture_uses)
+        self.text_map = text_map
         self.image_format = image_format
         self.fill = fill
 
@@ -86,6 +85,7 @@ class TextMapper:
         return fields_of(cfg.INPUT.AUGMENT) | {
             "short_sides": sides,
             "max_side": cfg.INPUT.MAX_SIZE_TRAIN,
+            "text_map": cfg.MODEL.TEXT_MAP.ENABLED,
             "image_format": cfg.INPUT.FORMAT,
             "fill": cfg.MODEL.PIXEL_MEAN,
         }
@@ -93,68 +93,90 @@ class TextMapper:
     def __call__(self, record: dict[str, Any]) -> dict[str, Any]:
         # Detectron2 seeds NumPy's global state in each worker.
         rng = np.random.default_rng(np.random.randint(2**31))
-        if "generate" in record:  # an endless set's record makes a new picture each time
-            record = record["generate"](rng)
-        image = record["image"] if "image" in record else read_image(record["file_name"])
-        detection_utils.check_image_size(dict(record), image)
-        annotations = record.get("annotations", [])
-        polygons = [annotation_polygon(annotation) for annotation in annotations]
-        counted = [not annotation.get("iscrowd", 0) for annotation in annotations]
-
-        words = [polygon for polygon, count in zip(polygons, counted, strict=True) if count]
-        view = self._choose_view(image.shape[1], image.shape[0], words, rng)
-        image = view.of_image(image[..., ::-1] if self.image_format == "BGR" else image, self.fill)
+        picture = self.pool.draw(partial(self._load, record, rng), rng)
+        view = self._choose_view(picture, rng)
+        image = view.of_image(picture.image, self._rgb(self.fill), picture.size)
         if self.colour:
             image = change_colours(image, self.colour, rng)
-        instances, dont_care, kept = self._targets(view, polygons, counted)
         return {
-            "file_name": record["file_name"],
+            "file_name": picture.file_name,
             "height": view.height,
             "width": view.width,
-            "image": torch.from_numpy(image).permute(2, 0, 1),
-            "instances": instances,
-            "dont_care": dont_care,
-            "texts": [annotations[index].get("text") for index in kept],
+            "image": torch.from_numpy(np.ascontiguousarray(self._rgb(image))).permute(2, 0, 1),
+            **self._targets(view, picture),
         }
 
-    def _choose_view(
-        self, width: int, height: int, words: list[np.ndarray], rng: np.random.Generator
-    ) -> View:
+    def _rgb(self, colours: Any) -> np.ndarray:
+        """From the model's order of channels to RGB, or back."""
+        return np.flip(colours, -1) if self.image_format == "BGR" else np.asarray(colours)
+
+    def _load(self, record: dict[str, Any], rng: np.random.Generator) -> LabelledPicture:
+        if "generate" in record:  # an endless set's record makes a new picture each time
+            record = record["generate"](rng)
+        if self.crop_size and "width" in record and "height" in record:
+            # Only the closest of its crops would show more detail than this.
+            usual = base_scale(record["width"], record["height"]) * np.mean(self.scale_range)
+            return LabelledPicture.load(record, min(usual, 1.0))
+        return LabelledPicture.load(record)
+
+    def _choose_view(self, picture: LabelledPicture, rng: np.random.Generator) -> View:
+        width, height = picture.size
         turn = random_turn(self.rotations, rng) @ random_shear(self.shear, rng)
         if not self.crop_size:
             scale = rng.choice(self.short_sides) / min(width, height)
             return whole_view(width, height, min(scale, self.max_side / max(width, height)), turn)
-        word = random_word(words, rng) if words and rng.random() < self.on_word else None
-        scales = [scale * base_scale(width, height) for scale in self.scale_range]
+        word, scales = None, self.scale_range
+        if (text := np.flatnonzero(picture.is_text)).size and rng.random() < self.on_word:
+            word = picture.polygons[text[random_word(picture.quads[text], rng)]]
+        if rng.random() < self.distant:
+            scales = [np.exp(rng.uniform(*np.log(_DISTANT_SCALES)))] * 2
+        scales = [scale * base_scale(width, height) for scale in scales]
         return crop_view(width, height, word, self.crop_size, scales, turn, rng)
 
-    def _targets(
-        self, view: View, polygons: list[np.ndarray], counted: list[bool]
-    ) -> tuple[Instances, Boxes, list[int]]:
-        shapes = to_shapes([view.of_points(polygon) for polygon in polygons])
-        seen = shapely.intersection(shapes, shapely.box(0, 0, view.width, view.height))
-        words, quads, regions, kept = [], [], [], []
-        for index in np.flatnonzero(shapely.area(seen) > 0):
-            polygon = outline(seen[index])
-            assert polygon is not None
-            quad = quad_of(polygon)
-            thickness = side_lengths(quad)[1]
-            enough = seen[index].area >= self.min_visible * shapes[index].area
-            if counted[index] and enough and thickness >= max(self.min_height, 1.0):
-                words.append(polygon)
-                quads.append(quad)
-                kept.append(int(index))
-            else:
-                regions.append(polygon)
+    def _targets(self, view: View, picture: LabelledPicture) -> dict[str, Any]:
+        size = np.array([view.width, view.height])
+        bounds = bounding_box(view.of_points(picture.quads))
+        near = np.flatnonzero(((bounds[:, 2:] > 0) & (bounds[:, :2] < size)).all(axis=1))
+        whole = to_shapes([view.of_points(picture.polygons[index]) for index in near])
+        seen = whole.copy()
+        cut = ((bounds[near, :2] < 0) | (bounds[near, 2:] > size)).any(axis=1)
+        seen[cut] = shapely.intersection(whole[cut], shapely.box(0, 0, *size))
+        near, whole, seen = (values[shapely.area(seen) > 0] for values in (near, whole, seen))
+
+        polygons = [polygon for polygon in outlines(seen) if polygon is not None]
+        quads, boxes = quads_of(polygons), shapely.bounds(seen).reshape(-1, 4)
+        visible = shapely.area(seen) / shapely.area(whole)
+        lengths, heights = side_lengths(quads)
+        # A lone "1" is as tall as its long side.
+        is_lone = np.array([len(picture.texts[index] or "") == 1 for index in near], bool)
+        thick = (np.where(is_lone, lengths / 1.5, heights) >= self.min_height) & (heights >= 1)
+        is_word = picture.is_word[near] & (visible >= self.min_visible) & thick
         instances = Instances(
             (view.height, view.width),
-            gt_boxes=_boxes(words),
-            gt_classes=torch.zeros(len(words), dtype=torch.int64),
-            gt_masks=PolygonMasks([[word.ravel()] for word in words]),
-            gt_quads=torch.tensor(np.reshape(quads, (-1, 4, 2)), dtype=torch.float32),
+            gt_boxes=Boxes(torch.tensor(boxes[is_word])),
+            gt_classes=torch.zeros(is_word.sum(), dtype=torch.int64),
+            gt_masks=PolygonMasks([[word.ravel()] for word in compress(polygons, is_word)]),
+            gt_quads=torch.tensor(quads[is_word], dtype=torch.float32),
         )
-        return instances, _boxes(regions), kept
+        targets = {
+            "instances": instances,
+            "dont_care": Boxes(torch.tensor(_merged(boxes[~is_word], view))),
+            "texts": [picture.texts[index] for index in near[is_word]],
+        }
+        if self.text_map:
+            # Uncut outlines, which keep the height of a line that lies along the edge.
+            polygons = [polygon for polygon in outlines(whole) if polygon is not None]
+            kinds = picture.is_text[near], picture.is_word[near]
+            targets["text_map"] = torch.from_numpy(paint_text_map(size[::-1], polygons, *kinds))
+        return targets
 
 
-def _boxes(polygons: list[np.ndarray]) -> Boxes:
-    return Boxes(torch.tensor(np.reshape([bounding_box(points) for points in polygons], (-1, 4))))
+def _merged(boxes: np.ndarray, view: View) -> np.ndarray:
+    """The (N, 4) boxes or, if they are many, one around each cluster of them."""
+    if len(boxes) <= _MOST_DONT_CARE:
+        return boxes
+    canvas = np.zeros((view.height, view.width), np.uint8)
+    for left, top, right, bottom in (boxes + np.array([-1, -1, 2, 2])).clip(0).astype(int).tolist():
+        canvas[top:bottom, left:right] = 1
+    stats = cv2.connectedComponentsWithStats(canvas)[2][1:, :4]
+    return np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:]])

@@ -1,6 +1,7 @@
 """One piece of found text."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,3 +24,10 @@ class TextInstance:
     def moved(self, scale: np.ndarray | float, offset: np.ndarray | float = 0.0) -> "TextInstance":
         """This text with each x, y multiplied by `scale` and then shifted by `offset`."""
         return TextInstance(self.polygon * scale + offset, self.quad * scale + offset, self.score)
+
+
+class Look(NamedTuple):
+    """What a model sees in one view of a picture."""
+
+    words: list[TextInstance]
+    traces: np.ndarray | None = None  # (N, 4, 2), of all text, found or not, if it has a text map

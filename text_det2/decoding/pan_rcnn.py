@@ -4,19 +4,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from ..geometry.frames import box_frames, quad_frames
 from ..geometry.nms import quad_iou, skewed_nms
-from ..geometry.polygons import bounding_box, signed_area
+from ..geometry.polygons import bounding_box, overlaps, signed_area
 from ..geometry.quads import make_convex, side_lengths
-from .instance import TextInstance
+from .instance import Look, TextInstance
 from .masks import mask_outline
+from .rescue import Rescuer
+from .text_map import TextMap
 
 MaskStage = Callable[[np.ndarray], np.ndarray]  # (N, 2, 3) frames to (N, H, W) probabilities
 RefineStage = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # frames to quads and scores
 
 _MASK_BATCH, _REFINER_BATCH = 32, 64  # these bound the stages' memory on a dense page
 _SETTLED_IOU = 0.8  # of a quad with its refinement, from which it needs no further pass
+_COVERED = 0.6  # a quad with more of its area under better ones shows nothing new,
+_NESTED = 0.5  # unless it is this much thinner than they are, as inside an arc
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class QuadDecoder:
     refiner_nms_threshold: float = 0.6  # looser than the last NMS, since the quads have yet to move
     refiner_passes: int = 1
     refiner_weight: float = 0.5  # in a geometric mean of the two scores
+    text_weight: float = 0.0  # of the text map's score, in a geometric mean with the quad's
+    rescued_fit: float = 0.0  # stands for the quad's score in a word from the map alone
 
     def frames(self, quads: np.ndarray) -> np.ndarray:
         """The frames in which the masks of (N, 4, 2) quads are predicted."""
@@ -56,13 +63,38 @@ class QuadDecoder:
         threshold: float,
         masks: MaskStage | None,
         refine: RefineStage | None = None,
-    ) -> list[TextInstance]:
-        """Words by falling score. `finish` has yet to clip them and make them valid."""
+        text_map: TextMap | None = None,
+    ) -> Look:
+        """`finish` has yet to clip the words and make them valid."""
         if refine is not None:
             least = min(threshold, self.refined_scores[0])
             quads, scores = _survivors(quads, scores, least, self.refiner_nms_threshold)
             quads, scores = self._refined(quads, scores, refine)
-        quads, scores = _survivors(quads, scores, threshold, self.nms_threshold)
+        if text_map is None:
+            quads, scores = _survivors(quads, scores, threshold, self.nms_threshold)
+            return Look(self._outlined(quads, scores, masks))
+        words = self._outlined(*self._on_text(quads, scores, text_map, threshold), masks)
+        if self.rescued_fit:
+            words = Rescuer(self.text_weight, self.rescued_fit)(words, text_map, threshold)
+        return Look(words, text_map.traces())
+
+    def _on_text(
+        self, quads: np.ndarray, fits: np.ndarray, text_map: TextMap, threshold: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Rank by text and fit alike, and then keep mostly by text."""
+        usable = np.isfinite(quads).all(axis=(1, 2))
+        quads, fits = make_convex(quads[usable]), fits[usable]
+        text = text_map.text_scores(quads)
+        scores = text**self.text_weight * fits ** (1 - self.text_weight)
+        # A doubtful quad ranks lower than a sure one, so leaving it out changes no other.
+        passing = np.flatnonzero((scores >= threshold) & (signed_area(quads) >= 1))
+        kept = passing[skewed_nms(quads[passing], (text * fits)[passing], self.nms_threshold)]
+        kept = kept[_uncovered(quads[kept])]
+        return quads[kept], scores[kept]
+
+    def _outlined(
+        self, quads: np.ndarray, scores: np.ndarray, masks: MaskStage | None
+    ) -> list[TextInstance]:
         polygons = list(quads)
         if masks is not None:
             thick = np.flatnonzero(side_lengths(quads)[1] >= self.mask_min_thickness)
@@ -97,3 +129,19 @@ def _survivors(
     kept = skewed_nms(quads, scores, nms_threshold)
     kept = kept[signed_area(quads[kept]) >= 1]
     return quads[kept], scores[kept]
+
+
+def _uncovered(quads: np.ndarray) -> np.ndarray:
+    """Which of the quads, best first, are no part of better ones and do not span them.
+
+    By IoU a word's end, or a box around three words, hardly overlaps any one word.
+    """
+    shapes, thickness = shapely.polygons(quads), side_lengths(quads)[1]
+    worse, better, shared = overlaps(shapes, shapes)
+    counts = (better < worse) & (thickness[worse] > _NESTED * thickness[better])
+    room = (_COVERED * shapely.area(shapes)).tolist()
+    for first, second, area in zip(
+        *(v[counts].tolist() for v in (worse, better, shared)), strict=True
+    ):
+        room[first] -= area * (room[second] > 0)
+    return np.array(room) > 0

@@ -15,7 +15,7 @@ from torch import nn
 
 from .. import model_zoo
 from ..config import check_device, default_device, fill_colour
-from ..decoding.instance import TextInstance
+from ..decoding.instance import Look
 from ..errors import InputError
 from ..modeling import PanRCNN, QuadROIHeads, TextCascade
 from ..modeling.instances import to_instances, to_words
@@ -40,6 +40,7 @@ def settings_of(cfg: CfgNode, model: nn.Module) -> Settings:
         shape=cfg.TEST.SHAPE,
         size_multiple=max(1, first.size_divisibility),
         fill=fill_colour(cfg),
+        has_text_map=getattr(getattr(model, "roi_heads", None), "text_map", None) is not None,
     )
 
 
@@ -60,17 +61,16 @@ class RCNNBackend:
         self._one_at_a_time = threading.Lock()
 
     @torch.no_grad()
-    def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
+    def __call__(self, image: np.ndarray, threshold: float) -> Look:
         pixels = np.array(image[..., ::-1] if self.wants_bgr else image, dtype=np.float32)
         inputs = [{"image": torch.from_numpy(pixels).permute(2, 0, 1)}]
         heads = getattr(self.model, "roi_heads", None)
         with self._one_at_a_time:
             if isinstance(self.model, PanRCNN) and isinstance(heads, QuadROIHeads):
-                with _having(heads, "threshold", threshold):
-                    return to_words(self.model.inference(inputs, do_postprocess=False)[0])
+                return self.model.look(inputs[0], threshold)
             with _having(getattr(heads, "box_predictor", None), "test_score_thresh", threshold):
                 instances = self.model(inputs)[0]["instances"]
-        return to_words(instances[instances.scores >= threshold])
+        return Look(to_words(instances[instances.scores >= threshold]))
 
 
 @contextmanager

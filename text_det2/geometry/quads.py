@@ -1,5 +1,7 @@
 """Quadrilaterals, as (..., 4, 2) arrays."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -31,6 +33,12 @@ def quad_of(polygon: np.ndarray) -> np.ndarray:
     if len(polygon) == 4 and is_convex(quad := clockwise(polygon)):
         return quad
     return enclosing_rectangle(polygon)
+
+
+def quads_of(polygons: Sequence[np.ndarray]) -> np.ndarray:
+    """`quad_of` each polygon, as (N, 4, 2)."""
+    quads = [points if len(points) == 4 else enclosing_rectangle(points) for points in polygons]
+    return make_convex(clockwise(np.reshape(quads, (-1, 4, 2))))
 
 
 def make_convex(quads: np.ndarray) -> np.ndarray:

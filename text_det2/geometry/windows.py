@@ -37,7 +37,7 @@ class Window(NamedTuple):
 
 def fixed_point(points: np.ndarray) -> np.ndarray:
     """Points for OpenCV to draw. It puts pixel centres at whole numbers, and we at + 0.5."""
-    return ((points - 0.5) * 2**FRACTION_BITS).round().astype(np.int32)
+    return ((points - 0.5) * 2**FRACTION_BITS).round().astype(np.int32, order="C")
 
 
 class Cutter:

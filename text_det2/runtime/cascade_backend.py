@@ -7,7 +7,7 @@ import numpy as np
 
 from ..decoding.cascade import CascadeDecoder, Stages
 from ..decoding.cascade.maps import STRIDE
-from ..decoding.instance import TextInstance
+from ..decoding.instance import Look
 from . import sizing
 from .drawing import draw_blocks_and_lines
 from .search import first_scale, padded_tile, resize, tiles_of
@@ -21,8 +21,8 @@ class CascadeBackend:
     stages: Stages
     is_export: bool
 
-    def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
-        return self.decoder(image, self.stages, threshold)
+    def __call__(self, image: np.ndarray, threshold: float) -> Look:
+        return Look(self.decoder(image, self.stages, threshold))
 
     def draw_maps(self, picture: np.ndarray, size: int | None) -> np.ndarray:
         """The picture at the scale that is searched first, with its block map and centre lines."""

@@ -11,7 +11,8 @@ PROPOSAL_STAGE, QUAD_STAGE, REFINE_STAGE, MASK_STAGE = PAN_STAGES
 CASCADE_STAGES = "blocks.onnx", "lines.onnx", "instances.onnx", "english.onnx"
 FIRST_STAGES = PAN_STAGES[0], CASCADE_STAGES[0]
 MANIFEST_KEY = "text_det2"
-FORMAT_VERSION = 1
+TEXT_MAP = "text_map"  # an output of the proposal stage, if the model has one
+FORMAT_VERSION = 2  # 1 had no text map, and reads as a model without one
 
 
 @dataclass(frozen=True)

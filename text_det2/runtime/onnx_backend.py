@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..decoding.cascade import CascadeDecoder, Stages
-from ..decoding.instance import TextInstance
+from ..decoding.instance import Look
 from ..decoding.pan_rcnn import ProposalLimit, QuadDecoder
+from ..decoding.text_map import TextMap
 from .cascade_backend import CascadeBackend
 from .manifest import (
     CASCADE_STAGES,
@@ -16,6 +17,7 @@ from .manifest import (
     PROPOSAL_STAGE,
     QUAD_STAGE,
     REFINE_STAGE,
+    TEXT_MAP,
 )
 from .sessions import Session, open_stage, read_manifest
 from .settings import Backend, Settings
@@ -49,7 +51,7 @@ class PanBackend:
         self.settings = Settings(**manifest.settings)
         self._decoder = QuadDecoder(**manifest.decoder)
         self._limit = ProposalLimit(**manifest.proposals)
-        self._level_names = [output.name for output in self._proposal_stage.get_outputs()[2:]]
+        self._map_names = [output.name for output in self._proposal_stage.get_outputs()[2:]]
         self._quad_stage = open_stage(folder / QUAD_STAGE, device, threads)
         self._refine_stage = (
             open_stage(folder / REFINE_STAGE, device, threads) if manifest.has_refiner else None
@@ -58,12 +60,13 @@ class PanBackend:
             open_stage(folder / MASK_STAGE, device, threads) if manifest.has_masks else None
         )
 
-    def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
+    def __call__(self, image: np.ndarray, threshold: float) -> Look:
         limit = np.array(self._limit(*image.shape[:2]), dtype=np.int64)
-        boxes, logits, *levels = self._proposal_stage.run(
+        boxes, logits, *maps = self._proposal_stage.run(
             None, {"image": image[None], "limit": limit}
         )
-        pyramid = dict(zip(self._level_names, levels, strict=True))
+        pyramid = dict(zip(self._map_names, maps, strict=True))
+        text_map = TextMap(pyramid.pop(TEXT_MAP)[0]) if TEXT_MAP in pyramid else None
         quads, scores = np.empty((len(boxes), 4, 2), np.float32), np.empty_like(logits)
         for start in range(0, len(boxes), _QUAD_BATCH):
             batch = slice(start, start + _QUAD_BATCH)
@@ -80,4 +83,5 @@ class PanBackend:
             return in_frames(self._mask_stage, frames)[0]
 
         refine = partial(in_frames, self._refine_stage) if self._refine_stage else None
-        return self._decoder(quads, scores, threshold, masks if self._mask_stage else None, refine)
+        outline = masks if self._mask_stage else None
+        return self._decoder(quads, scores, threshold, outline, refine, text_map)

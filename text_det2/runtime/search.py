@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..decoding.finish import finish
-from ..decoding.instance import TextInstance
+from ..decoding.instance import Look, TextInstance
 from ..decoding.lines import group_lines
 from ..decoding.order import in_reading_order
 from ..decoding.rivals import NESTED, Sighting, keep_best
@@ -77,24 +77,19 @@ def padded_tile(image: np.ndarray, tile: Tile, settings: Settings) -> np.ndarray
     return cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=settings.fill)
 
 
-def _search_tile(
-    backend: Backend, image: np.ndarray, tile: Tile, threshold: float
-) -> list[TextInstance]:
-    words = backend(padded_tile(image, tile, backend.settings), threshold)
-    corner = np.array(tile[:2])
-    return [word.moved(1.0, corner) for word in words] if corner.any() else words
-
-
-def _search(
-    backend: Backend, image: np.ndarray, box: Sequence[int], threshold: float
-) -> list[TextInstance]:
-    """The words in `image`, which is this `box` of the picture at some scale."""
+def _search(backend: Backend, image: np.ndarray, box: Sequence[int], threshold: float) -> Look:
+    """What is seen in `image`, which is this `box` of the picture at some scale."""
     height, width = image.shape[:2]
-    tiles = tiles_of(image, backend.settings)
-    found = [(tile, _search_tile(backend, image, tile, threshold)) for tile in tiles]
+    found, traces = [], []
+    for tile in tiles_of(image, backend.settings):
+        look = backend(padded_tile(image, tile, backend.settings), threshold)
+        words, corner = look.words, np.array(tile[:2])
+        found.append((tile, [word.moved(1.0, corner) for word in words] if corner.any() else words))
+        traces += [] if look.traces is None else [look.traces + corner]
     corner = np.array(box[:2])
     back = (box[2:] - corner) / (width, height)
-    return [word.moved(back, corner) for word in merge_tiles(found, width, height)]
+    words = [word.moved(back, corner) for word in merge_tiles(found, width, height)]
+    return Look(words, np.concatenate(traces) * back + corner if traces else None)
 
 
 def _look_closer(
@@ -106,7 +101,7 @@ def _look_closer(
     image = resize(part, *sizing.scaled_size(right - left, bottom - top, scale))
     # The picture's own edge cuts no word.
     border = np.array([1, 1, -1, -1]) * np.where(box == whole, -np.inf, _BORDER / scale)
-    level = _Level(scale, _search(backend, image, box, threshold), tuple(box + 2 * border))
+    level = _Level(scale, _search(backend, image, box, threshold).words, tuple(box + 2 * border))
     return level.having(_inside(level.quads, box + border))
 
 
@@ -115,14 +110,21 @@ def _pyramid(
 ) -> list[_Level]:
     height, width = picture.shape[:2]
     base = first_scale(backend.settings, width, height, size)
-    levels, image = [], picture
+    levels, image, whole = [], picture, (0, 0, width, height)
     for scale in [base, *sizing.coarser_scales(width, height, base)]:
         image = resize(image, *sizing.scaled_size(width, height, scale))
-        least = min(threshold, small_print.LEAST_SCORE) if scale == base else threshold
-        levels.append(_Level(scale, _search(backend, image, (0, 0, width, height), least)))
-    if not size:
-        seen = levels[0].scoring(small_print.LEAST_SCORE).quads.clip(0, (width, height))
-        looks = small_print.closer_looks(seen, base)
+        # Without a text map, doubtful words are the only sign of small print.
+        wants_doubtful = scale == base and not backend.settings.has_text_map
+        least = min(threshold, small_print.LEAST_SCORE) if wants_doubtful else threshold
+        words, traces = _search(backend, image, whole, least)
+        levels.append(_Level(scale, words))
+        if scale != base or size:
+            continue
+        if traces is None:
+            seen = levels[0].scoring(small_print.LEAST_SCORE).quads.clip(0, (width, height))
+            looks = small_print.closer_looks(seen, base)
+        else:
+            looks = small_print.closer_looks_at_traces(traces, base)
         levels += [_look_closer(backend, picture, *look, threshold) for look in looks]
     return [level.scoring(threshold) for level in levels]
 
@@ -152,7 +154,7 @@ def find_lines(
     else:
         scale = first_scale(settings, width, height, size)
         image = resize(picture, *sizing.scaled_size(width, height, scale))
-        words = _search(backend, image, (0, 0, width, height), threshold)
+        words = _search(backend, image, (0, 0, width, height), threshold).words
     if settings.shape == "quad":
         words = [replace(word, polygon=word.quad) for word in words]
     return in_reading_order(group_lines(finish(words, width, height)))

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..decoding.instance import TextInstance
+from ..decoding.instance import Look
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Settings:
     shape: str  # "quad" or "polygon" if the model's result is that outline alone
     size_multiple: int  # inputs are padded to a multiple of this
     fill: Sequence[int]  # with this RGB colour
+    has_text_map: bool = False
 
 
 class Backend(Protocol):
@@ -28,5 +29,5 @@ class Backend(Protocol):
     def is_export(self) -> bool:
         """Whether ONNX Runtime runs it. Only then can it be opened again with fewer threads."""
 
-    def __call__(self, image: np.ndarray, threshold: float) -> list[TextInstance]:
-        """The words in an (H, W, 3) RGB array, whose sides are multiples of `size_multiple`."""
+    def __call__(self, image: np.ndarray, threshold: float) -> Look:
+        """What is seen in an (H, W, 3) RGB array, whose sides are multiples of `size_multiple`."""

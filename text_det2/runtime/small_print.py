@@ -14,6 +14,7 @@ LEAST_SCORE = 0.25  # doubtful words count too: small print is seldom found sure
 _CELL = 192
 _MARGIN = 48
 _THIN = 11.0  # a cell has small print if the median of its words is thinner
+_THIN_TRACE = 9.0
 _COMFORTABLE = 14.0
 _CELL_WORDS = 3
 _ZOOM_RANGE = (1.4, 3.0)
@@ -45,9 +46,20 @@ def closer_looks(quads: np.ndarray, scale: float) -> list[tuple[np.ndarray, floa
     _, owners, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
     thin = np.bincount(owners := owners.ravel(), thickness < _THIN)
     small = ((counts >= _CELL_WORDS) & (2 * thin > counts))[owners]
+    return _looks(quads, small, scale)
+
+
+def closer_looks_at_traces(traces: np.ndarray, scale: float) -> list[tuple[np.ndarray, float]]:
+    """`closer_looks` for a text map's traces, whose heights are sure enough to need no vote."""
+    small = traces[side_lengths(traces)[1] * scale < _THIN_TRACE]
+    return _looks(small, np.ones(len(small), bool), scale)
+
+
+def _looks(quads: np.ndarray, small: np.ndarray, scale: float) -> list[tuple[np.ndarray, float]]:
     if not small.any():
         return []
-
+    thickness = side_lengths(quads)[1] * scale
+    cells = quads.mean(axis=1) * scale // _CELL
     looks = []
     for area in _areas(np.unique(cells[small], axis=0)):
         own = shapely.contains_xy(area, *(cells + 0.5).T)

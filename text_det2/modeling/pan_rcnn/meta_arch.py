@@ -9,9 +9,10 @@ from detectron2.modeling import META_ARCH_REGISTRY, GeneralizedRCNN
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 
+from ...decoding.instance import Look
 from ..divergence import finite_losses
 from ..instances import in_original_picture, to_words
-from ..weights import check_fit
+from ..weights import TEXT_MAP, check_fit
 from .roi_heads import QuadROIHeads
 from .rpn import TextRPN
 
@@ -37,6 +38,8 @@ class PanRCNN(GeneralizedRCNN):
         }
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if not self.training and not any(name.startswith(TEXT_MAP) for name in state_dict):
+            self.roi_heads.text_map = None  # weights trained without one detect without one
         # Detectron2's checkpointer only warns of weights that do not fit.
         check_fit(self, state_dict)
         return super().load_state_dict(state_dict, *args, **kwargs)
@@ -64,7 +67,17 @@ class PanRCNN(GeneralizedRCNN):
         features = self.backbone(images.tensor)
         proposals, proposal_losses = run(self.proposal_generator)
         _, detector_losses = run(self.roi_heads, proposals)
+        if (text_map := getattr(self.roi_heads, "text_map", None)) is not None:
+            finest = features[self.roi_heads.in_features[0]]
+            detector_losses |= text_map.losses(finest, batched_inputs)
         return proposal_losses | detector_losses
+
+    def look(self, picture: dict[str, Any], threshold: float) -> Look:
+        """What `QuadROIHeads` see in one input, in its own pixels."""
+        images = self.preprocess_image([picture])
+        features = self.backbone(images.tensor)
+        proposals, _ = self.proposal_generator(images, features)
+        return next(self.roi_heads.looks(features, proposals, threshold))
 
     def inference(
         self,

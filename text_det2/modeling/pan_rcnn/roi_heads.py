@@ -1,6 +1,6 @@
 """The second stage: quads, perhaps refined, then masks for those that survive (section 3.3)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,10 @@ from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ...decoding.instance import Look
 from ...decoding.pan_rcnn import QuadDecoder
+from ...decoding.text_map import STRIDE, TextMap
+from ...errors import InputError
 from ...geometry.frames import box_frames
 from ..backbone.trunk import wants_imagenet_weights
 from ..instances import to_instances
@@ -24,6 +27,7 @@ from .quad_head import QuadPredictor, favour_long
 from .refiner import QuadRefiner, build_refiner, doubt
 from .roi_sampling import RoISampler, SampledRoIs
 from .shared_heads import LightHead, Res5Head
+from .text_map import TextMapHead
 
 
 def _on_arrays(stage: Callable, levels: list[Tensor]) -> Callable[[np.ndarray], Any]:
@@ -53,6 +57,7 @@ class QuadROIHeads(nn.Module):
         predictor: QuadPredictor,
         decoder: QuadDecoder,
         refiner: QuadRefiner | None = None,
+        text_map: TextMapHead | None = None,
         mask_head: MaskHead | None = None,
         mask_pooler: SkipFrameAlign | None = None,
         mask_weight: float = 0.03125,
@@ -70,6 +75,7 @@ class QuadROIHeads(nn.Module):
         self.predictor = predictor
         self.decoder = decoder
         self.refiner = refiner
+        self.text_map = text_map
         self.mask_head = mask_head
         self.mask_pooler = mask_pooler
         self.mask_weight = mask_weight
@@ -102,6 +108,15 @@ class QuadROIHeads(nn.Module):
             new_layers["mask_head"] = MaskHead(width, mask.CONV_DIM, mask.NUM_CONV, mask.NORM)
         for layers in new_layers.values():
             init_gaussian(layers, cfg.MODEL.INIT_STD)
+        if (text_map := cfg.MODEL.TEXT_MAP).ENABLED:
+            if levels[0].stride != STRIDE:
+                raise InputError("MODEL.TEXT_MAP needs p2 first in MODEL.ROI_HEADS.IN_FEATURES.")
+            new_layers["text_map"] = TextMapHead(
+                levels[0].channels,
+                channels=text_map.CONV_DIM,
+                norm=quad.NORM,
+                loss_weight=text_map.LOSS_WEIGHT,
+            )
         return new_layers | {
             "in_features": roi.IN_FEATURES,
             "sampler": RoISampler(
@@ -130,6 +145,8 @@ class QuadROIHeads(nn.Module):
                 refiner_nms_threshold=refiner.NMS_THRESH,
                 refiner_passes=refiner.PASSES,
                 refiner_weight=refiner.SCORE_WEIGHT,
+                text_weight=text_map.SCORE_WEIGHT,
+                rescued_fit=text_map.RESCUED_FIT,
             ),
             "mask_weight": mask.LOSS_WEIGHT,
             "masks_per_image": mask.MASKS_PER_IMAGE,
@@ -148,9 +165,10 @@ class QuadROIHeads(nn.Module):
     ) -> tuple[list[Instances], dict[str, Tensor]]:
         levels = [features[name] for name in self.in_features]
         if not self.training:
+            looks = self.looks(features, proposals, self.threshold)
             return [
-                self._detect([level[index : index + 1] for level in levels], own)
-                for index, own in enumerate(proposals)
+                to_instances(look.words, found.image_size, levels[0].device)
+                for look, found in zip(looks, proposals, strict=True)
             ], {}
         assert targets is not None, "training needs ground truth"
         samples = [
@@ -187,15 +205,23 @@ class QuadROIHeads(nn.Module):
         return self.mask_head(maps)[:, 0].float().sigmoid()
 
     @torch.no_grad()
-    def _detect(self, levels: list[Tensor], proposals: Instances) -> Instances:
-        boxes = proposals.proposal_boxes.tensor
-        quads, scores = self.quad_stage(levels, boxes, proposals.objectness_logits)
-        masks = None if self.mask_head is None else _on_arrays(self.mask_stage, levels)
-        refine = None if self.refiner is None else _on_arrays(self.refine_stage, levels)
-        words = self.decoder(
-            quads.cpu().numpy(), scores.cpu().numpy(), self.threshold, masks, refine
-        )
-        return to_instances(words, proposals.image_size, boxes.device)
+    def looks(
+        self, features: dict[str, Tensor], proposals: list[Instances], threshold: float
+    ) -> Iterator[Look]:
+        """What is seen in each picture of a batch."""
+        head = self.text_map
+        for index, found in enumerate(proposals):
+            levels = [features[name][index : index + 1] for name in self.in_features]
+            boxes = found.proposal_boxes.tensor
+            quads, scores = self.quad_stage(levels, boxes, found.objectness_logits)
+            yield self.decoder(
+                quads.cpu().numpy(),
+                scores.cpu().numpy(),
+                threshold,
+                None if self.mask_head is None else _on_arrays(self.mask_stage, levels),
+                None if self.refiner is None else _on_arrays(self.refine_stage, levels),
+                None if head is None else TextMap(head(levels[0])[0].cpu().numpy()),
+            )
 
     def _losses(self, levels: list[Tensor], samples: list[SampledRoIs]) -> dict[str, Tensor]:
         boxes = torch.cat([sample.boxes.tensor for sample in samples])

@@ -1,0 +1,85 @@
+"""The targets of the dense text map, drawn from labels."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ..decoding.text_map import CORE_INSET, CORE_WIDTH, STRIDE, log_height
+from ..geometry.centre_lines import bent_centre_line, path_length, resample
+from ..geometry.polygons import signed_area
+from ..geometry.quads import axes, box_corners, quads_of, side_lengths
+from ..geometry.windows import FRACTION_BITS, fixed_point
+
+_SMALL_TEXT = 24.0  # pixels: larger text has more cells, so each of them weighs less
+_THINNEST_CORE = 6.0  # in thinner text the cores of neighbours share their cells
+_STRAIGHT_FILL = 0.8
+
+
+def _cells(canvas: np.ndarray) -> np.ndarray:
+    reduced = cv2.resize(canvas, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA)
+    return reduced / np.float32(255)
+
+
+def _straight_cores(quads: np.ndarray) -> np.ndarray:
+    """(N, 4, 2). OpenCV fills half a pixel beyond an outline, which is taken off here."""
+    sides = np.linalg.norm(np.stack(axes(quads), axis=1), axis=2).clip(min=1)  # (N, 2)
+    height = sides.min(axis=1, keepdims=True)
+    # A lone letter has no long axis, so the inset of the ends grows towards that of the sides.
+    inset = np.interp(sides / height, (1, 2), ((1 - CORE_WIDTH) / 2, CORE_INSET)) * height + 0.5
+    share = (inset / sides).clip(max=0.49)
+    u, v = np.moveaxis(box_corners(np.hstack([share, 1 - share]))[..., None], 2, 0)
+    a, b, c, d = np.moveaxis(quads[:, None], 2, 0)
+    return (1 - v) * (a + u * (b - a)) + v * (d + u * (c - d))
+
+
+def paint_text_map(
+    size: Sequence[int], polygons: Sequence[np.ndarray], is_text: np.ndarray, is_word: np.ndarray
+) -> np.ndarray:
+    """The map that a network should give, and how much each of its values counts.
+
+    Args:
+        size: the picture's height and width.
+        polygons: N outlines, each (K, 2).
+        is_text: (N,), false for don't-care regions, where nothing counts.
+        is_word: (N,), false also for phrases, where the cores of their words are unknown.
+
+    Returns:
+        (2, 3, H / 4, W / 4): the targets of each channel, then their weights.
+    """
+    rows, columns = (-(-side // STRIDE) for side in size)
+    text, core = np.zeros((2, rows * STRIDE, columns * STRIDE), np.uint8)
+    # For each cell: the log height, and the weights of the text and the core.
+    cells = np.full((rows, columns, 3), (0, 1, 1), np.float32)
+
+    quads = quads_of(polygons)
+    heights, cores = side_lengths(quads)[1], fixed_point(_straight_cores(quads))
+    bent = {}
+    for index in np.flatnonzero(is_text):
+        if line := bent_centre_line(polygons[index], quads[index], _STRAIGHT_FILL):
+            bent[index], heights[index] = line, line.thickness
+    weights = is_text * np.sqrt(_SMALL_TEXT / heights.clip(min=_SMALL_TEXT))
+    has_core = is_word & (heights >= _THINNEST_CORE)
+    values = np.column_stack([log_height(heights), weights, weights * has_core]).tolist()
+    # Text is drawn over don't-care regions, and small text over large.
+    for index in np.lexsort((-np.abs(signed_area(quads)), is_text)):
+        outline = [fixed_point(polygons[index] / STRIDE)]
+        cv2.fillPoly(cells, outline, values[index], shift=FRACTION_BITS)
+        if not is_text[index]:
+            cv2.polylines(cells, outline, True, values[index], 2, shift=FRACTION_BITS)
+            continue
+        cv2.fillPoly(text, [fixed_point(polygons[index])], (255,), shift=FRACTION_BITS)
+        if index in bent:
+            points, height = bent[index]
+            trim = min((CORE_INSET + CORE_WIDTH / 2) * height / path_length(points), 0.49)
+            spine = fixed_point(resample(points, len(points), (trim, 1 - trim)))
+            width = max(1, round(CORE_WIDTH * height - 1))
+            cv2.polylines(core, [spine], False, (255,), width, shift=FRACTION_BITS)
+        else:
+            cv2.fillConvexPoly(core, cores[index], (255,), shift=FRACTION_BITS)
+
+    log_heights, text_weights, core_weights = np.moveaxis(cells, 2, 0)
+    # A cell that is half text is text, or the thinnest print would never show.
+    on_text = (2 * _cells(text)).clip(max=1)
+    targets = [on_text, _cells(core), log_heights]
+    return np.array([targets, [text_weights, core_weights, text_weights * (on_text > 0.9)]])
