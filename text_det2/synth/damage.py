@@ -83,7 +83,7 @@ def through_camera(rng: Rng, image: np.ndarray, text_height: float) -> np.ndarra
     kind = rng.random()
     if kind < 0.35:  # out of focus, perhaps only in part
         blurred = cv2.GaussianBlur(image, (0, 0), 0.3 + 0.085 * max(blur, 0))
-        weight = (clouds(rng, *size, 2) + rng.random()).clip(0, 1)
+        weight = (clouds(rng, size[0], size[1], 2) + rng.random()).clip(0, 1)
         image = cv2.blendLinear(blurred, image, weight, 1 - weight)
     elif kind < 0.55:  # a shaking hand
         radius = int(np.clip(round(0.12 * blur), 1, 5))
@@ -114,7 +114,7 @@ def through_copier(rng: Rng, image: np.ndarray, text_height: float) -> np.ndarra
     window = np.ones((int(text_height * scale) | 1,) * 2, np.uint8)
     darkest = cv2.erode(grey, window).astype(np.float32)
     contrast = cv2.dilate(grey, window) - darkest
-    toner = rng.uniform(0.42, 0.7) + 0.2 * (clouds(rng, *grey.shape[::-1], 5) - 0.5)
+    toner = rng.uniform(0.42, 0.7) + 0.2 * (clouds(rng, grey.shape[1], grey.shape[0], 5) - 0.5)
     toner += rng.uniform(0.05, 0.4) * (rng.random(grey.shape, dtype=np.float32) - 0.5)
     is_white = grey > np.where(contrast > 35, darkest + toner * contrast, 110)
     interpolation = cv2.INTER_NEAREST_EXACT if rng.random() < 0.4 else cv2.INTER_LINEAR
