@@ -12,6 +12,8 @@ LITTER = {
     "set/gt/.DS_Store": b"\x00\xff",
     "set/gt/._gt_img_10.txt": b"\x00\xff",
     "set/README.txt": "About this set",
+    "set/README.roboflow.txt": "\nSigns - v1\n====\n",
+    "set/README.dataset.txt": "# Signs",
     "set/img_2.jpg": b"\xff\xd8",
 }
 
@@ -69,3 +71,15 @@ def test_a_zip_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", len(LINE))
     with pytest.raises(InputError, match="past the limit"):
         read_labels(zip_of(tmp_path / "set.zip", LABELS))
+
+
+@pytest.mark.parametrize(("stored", "name"), [("看".encode(), "看"), (b"\x82t\x82", "été")])
+def test_names_in_a_zip_that_does_not_flag_them(tmp_path, stored, name):
+    path = zip_of(tmp_path / "gt.zip", {"gt_xyz.txt": LINE})
+    path.write_bytes(path.read_bytes().replace(b"xyz", stored))
+    assert read_labels(path)[0].name == name
+
+
+def test_labels_named_like_a_companion_are_read(read):
+    records = read({"readme_a.txt": LINE.replace(",", "\t"), "readme.jpg.txt": ""})
+    assert {record.name for record in records} == {"readme_a", "readme.jpg"}

@@ -34,6 +34,12 @@ def test_picture_name(file, picture):
         (["20240101-1.jpg"], "20240102-1.jpg", []),
         (["001.jpg"], "20240105-001", []),
         (["img_1.jpg"], "img_10", []),
+        (["shop front (2).jpg", "b.jpg"], "/data/upload/1/0a1b2c3d-shop_front_2.jpg", [0]),
+        (["0a1b2c3d-shop_front_2.jpg"], "photos/shop front (2).jpg", [0]),
+        (["a b.jpg", "a_b.jpg"], "0a1b2c3d-a_b.jpg", [0, 1]),
+        (["a b.jpg"], "a_b.jpg", []),
+        (["caf\u00e9.jpg"], "0a1b2c3d-cafe.jpg", [0]),
+        (["cafe\u0301/cafe\u0301.jpg", "b/caf\u00e9.jpg"], "caf\u00e9/caf\u00e9.jpg", [0]),
     ],
 )
 def test_find(names, name, found):

@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pytest
 
 from text_det2.errors import InputError
@@ -97,3 +100,22 @@ def test_boxes_that_cannot_be(read):
         read("100,100,30,20,word", "gt_1.txt")
     with pytest.raises(InputError, match="YOLO"):
         read("0 0.1 0.1 0.5 0.5", "1.txt")
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("script", [[], ["Latin"]])
+def test_lines_as_a_spreadsheet_saves_them(read, words, separator, quoting, script):
+    quad, texts = [0, 0, 90, 0, 90, 20, 0, 20], ["harbour", "###", "a, b", "24", '5" disk', "a b"]
+    saved = io.StringIO()
+    writer = csv.writer(saved, delimiter=separator, quoting=quoting)
+    writer.writerows([*quad, *script, text] for text in texts)
+    expected = [(quad, None if text == "###" else text, text == "###") for text in texts]
+    assert words(read(saved.getvalue(), "gt_a.txt")[0]) == expected
+
+
+@pytest.mark.parametrize(
+    "line", ['"0,0,9,0,9,2,0,2,###"', "0,0,9,0,9,2,0,2,Thai,###", '0,0,9,0,9,2,0,2,1,"###"']
+)
+def test_nothing_hides_the_dont_care_mark(read, words, line):
+    assert words(read(line, "gt_a.txt")[0]) == [([0, 0, 9, 0, 9, 2, 0, 2], None, True)]

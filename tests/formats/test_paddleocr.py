@@ -1,6 +1,10 @@
+import ast
+
 import pytest
+from PIL import Image
 
 from text_det2.errors import InputError
+from text_det2.formats import read_labels, write_labels
 
 POINTS = "[[1, 1], [9, 1], [5, 8]]"
 
@@ -23,3 +27,26 @@ def test_errors(read):
         read('a.jpg\t[]\nb.jpg\t[{"transcription": "a"}]', "Label.txt")
     with pytest.raises(InputError, match="line 2: expected a path, a tab"):
         read("a.jpg\t[]\nb.jpg", "Label.txt")
+
+
+def test_ppocrlabel_would_open_and_keep_our_labels(read, tmp_path):
+    folder = tmp_path / "signs"
+    (folder / "old").mkdir(parents=True)
+    for name in ("a.jpg", "old/a.jpg"):
+        Image.new("L", (60, 30)).save(folder / name)
+    line = "1,1,50,1,50,20,1,20,true\talse null"
+    records = read({"gt_a.txt": line, "old/gt_a.txt": line}, images=folder)
+    written = write_labels(records, "paddleocr", folder)
+
+    labels = dict(line.split("\t") for line in written.read_text().splitlines())
+    assert list(labels) == ["signs/a.jpg", "old/a.jpg"]
+    assert (folder / "fileState.txt").read_text() == "signs/a.jpg\t1\nold/a.jpg\t1\n"
+    text = labels["signs/a.jpg"]
+    for word, literal in (("false", "False"), ("true", "True"), ("null", "None")):
+        text = text.replace(word, literal)
+    assert ast.literal_eval(text)[0]["transcription"] == "true\talse null"
+    assert [record.name for record in read_labels(folder, folder)] == ["a.jpg", "old/a.jpg"]
+
+    for_training = write_labels(records, "paddleocr", tmp_path / "train.txt")
+    assert [r.name for r in read_labels(for_training)] == ["signs/a.jpg", "signs/old/a.jpg"]
+    assert not (tmp_path / "fileState.txt").exists()

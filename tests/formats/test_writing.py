@@ -9,7 +9,14 @@ from hypothesis import strategies as st
 from pycocotools.coco import COCO
 
 from text_det2.errors import InputError
-from text_det2.formats import WRITABLE_FORMATS, ImageLabels, Region, read_labels, write_labels
+from text_det2.formats import (
+    WRITABLE_FORMATS,
+    ImageLabels,
+    Region,
+    labelme,
+    read_labels,
+    write_labels,
+)
 
 QUAD = np.array([[100, 100], [140, 100], [140, 120], [100, 120]], float)
 HEXAGON = np.insert(QUAD, [1, 3], [[120.5, 95], [120, 115.25]], axis=0)
@@ -98,3 +105,40 @@ def test_nothing_is_written_if_a_file_is_in_the_way(tmp_path):
 def test_a_format_that_needs_sizes_says_so(tmp_path):
     with pytest.raises(InputError, match="--images"):
         write_labels([ImageLabels("img_1")], "coco", tmp_path)
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.mark.parametrize("output", ["old", "new"])
+def test_an_interrupt_leaves_everything_as_it_was(tmp_path, monkeypatch, output):
+    write_labels([picture("a.jpg", []), picture("b.jpg", [])], "labelme", tmp_path / "old")
+    before, write = contents(tmp_path), labelme.write
+
+    def interrupted(record, folder):
+        if record.name == "b.jpg":
+            raise KeyboardInterrupt
+        return write(record, folder)
+
+    monkeypatch.setattr(labelme, "write", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        records = [picture("a.jpg"), picture("b.jpg")]
+        write_labels(records, "labelme", tmp_path / output, overwrite=True)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("format", "output"), [("coco", "a.json"), ("polygons", "gt"), ("icdar2015", "a.zip")]
+)
+def test_a_full_disk_spares_the_old_labels(tmp_path, format, output):
+    resource = pytest.importorskip("resource")
+    write_labels([picture()], format, tmp_path / output)
+    before, limits = contents(tmp_path), resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(InputError, match="cannot write"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+        try:
+            write_labels([picture()], format, tmp_path / output, overwrite=True)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents(tmp_path) == before

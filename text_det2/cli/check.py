@@ -1,13 +1,14 @@
 """`text-det2 check`."""
 
 import json
+import sys
 from collections import Counter
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import typer
 
-from .label_options import AsJson, Frame, Images, Labels, Layout, Split, check_choice
+from .label_options import AsJson, Classes, Frame, Images, Labels, Layout, Split, check_choice
 
 if TYPE_CHECKING:
     from ..formats.checking import Findings
@@ -20,14 +21,19 @@ def check(
     layout: Layout = None,
     frame: Frame = None,
     split: Split = None,
+    classes: Classes = None,
 ) -> None:
     """List every fault of a data set by file and line. The exit status is 1 if it has any."""
     from .. import formats
 
     check_choice("--layout", layout, formats.LAYOUTS)
     check_choice("--frame", frame, formats.FRAMES)
-    findings = formats.check_labels(labels, images, layout=layout, frame=frame, split=split)
-    typer.echo(json.dumps(asdict(findings)) if as_json else _describe(findings, images is not None))
+    findings = formats.check_labels(
+        labels, images, layout=layout, frame=frame, split=split, classes=classes
+    )
+    text = json.dumps(asdict(findings)) if as_json else _describe(findings, images is not None)
+    encoding = sys.stdout.encoding or "utf-8"  # a pipe on Windows lacks most of the world's letters
+    typer.echo(text.encode(encoding, "backslashreplace").decode(encoding))
     if not all(fault.is_note for fault in findings.faults):
         raise typer.Exit(1)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .label_options import Frame, Images, Labels, Layout, Split, check_choice
+from .label_options import Classes, Frame, Images, Labels, Layout, Split, check_choice
 
 
 def convert(
@@ -23,6 +23,7 @@ def convert(
     layout: Layout = None,
     frame: Frame = None,
     split: Split = None,
+    classes: Classes = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace files in the way, though never an input.")
     ] = False,
@@ -34,7 +35,9 @@ def convert(
     check_choice("--to", to, formats.WRITABLE_FORMATS)
     check_choice("--layout", layout, formats.LAYOUTS)
     check_choice("--frame", frame, formats.FRAMES)
-    records = formats.read_labels(labels, images, layout=layout, frame=frame, split=split)
+    records = formats.read_labels(
+        labels, images, layout=layout, frame=frame, split=split, classes=classes
+    )
     inputs = label_paths(labels) + [record.path for record in records if record.path]
     written = formats.write_labels(records, to, output, overwrite=overwrite, protected=inputs)
     regions = sum(len(record.regions) for record in records)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import InputError
-from .label_options import AsJson, Frame, Images, Layout, Split, check_choice
+from .label_options import AsJson, Classes, Frame, Images, Layout, Split, check_choice
 
 if TYPE_CHECKING:
     from ..formats import ImageLabels
@@ -47,6 +47,7 @@ def evaluate(
     pred_layout: Layout = None,
     frame: Frame = None,
     split: Split = None,
+    classes: Classes = None,
 ) -> None:
     """Score detections against ground truth, by a benchmark's official protocol."""
     from .. import formats, metrics
@@ -62,9 +63,9 @@ def evaluate(
         raise typer.BadParameter("must end in .html", param_hint="--report")
 
     truth = formats.read_labels(
-        gt, images, role="truth", layout=gt_layout, frame=frame, split=split
+        gt, images, role="truth", layout=gt_layout, frame=frame, split=split, classes=classes
     )
-    found = formats.read_labels(pred, role="detections", layout=pred_layout)
+    found = formats.read_labels(pred, role="detections", layout=pred_layout, classes=classes)
     shape = shape or ("quad" if all(map(_is_icdar_quads, truth)) else "polygon")
     evaluation = metrics.evaluate(truth, found, protocol, shape=shape, threshold=threshold)
     if pred_layout is None:

@@ -24,6 +24,10 @@ Frame = Annotated[
 Split = Annotated[
     str | None, typer.Option(metavar="NAME", help="The split to keep, of a file with several.")
 ]
+Classes = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME,...", help="The classes that are text. The others are left out."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

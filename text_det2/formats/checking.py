@@ -1,22 +1,22 @@
 """Every fault of a data set, and its statistics."""
 
 import hashlib
-import io
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import shapely
-from PIL import Image
 
-from ..file_names import list_pictures, natural_order
+from ..errors import InputError
+from ..file_names import natural_order
 from ..geometry.polygons import to_shapes
-from ..picture_files import UNREADABLE
+from ..pictures import open_document
 from .faults import Fault
 from .measures import crosses_itself, text_heights
-from .names import NameIndex
+from .pictures import PictureIndex
 from .reading import read_with_faults
 from .records import ImageLabels
 
@@ -38,9 +38,12 @@ def check_labels(
     layout: str | None = None,
     frame: str | None = None,
     split: str | None = None,
+    classes: Iterable[str] | None = None,
 ) -> Findings:
     """Read a data set to its end, whatever is wrong with it, and look at every picture."""
-    records, faults = read_with_faults(path, images, layout=layout, frame=frame, split=split)
+    records, faults = read_with_faults(
+        path, images, layout=layout, frame=frame, split=split, classes=classes
+    )
     heights = []
     for record in records:
         shapes = to_shapes([region.polygon for region in record.regions])
@@ -119,33 +122,36 @@ def _repeats(shapes: np.ndarray) -> Iterator[tuple[int, int]]:
 
 
 def _picture_faults(records: list[ImageLabels]) -> Iterator[Fault]:
-    paths = [record.path for record in records if record.path]
+    pages: dict[Path, list[int]] = defaultdict(list)
+    for record in records:
+        if record.path:
+            pages[record.path].append(record.page)
     first_of: dict[bytes, Path] = {}
     with ThreadPoolExecutor(4) as pool:
-        for path, outcome in zip(paths, pool.map(_digest, paths), strict=True):
+        for path, outcome in zip(pages, pool.map(_digest, pages, pages.values()), strict=True):
             if isinstance(outcome, Fault):
                 yield outcome
             elif (first := first_of.setdefault(outcome, path)) != path:
                 yield Fault("duplicate picture", str(path), "", f"is the same file as {first}")
 
 
-def _digest(path: Path) -> bytes | Fault:
-    """The hash of a picture that decodes to its end."""
+def _digest(path: Path, pages: list[int]) -> bytes | Fault:
+    """The hash of a file whose labelled pages decode to their ends."""
     try:
-        data = path.read_bytes()
-        with Image.open(io.BytesIO(data)) as picture:
-            picture.draft("L", (1, 1))  # a JPEG is read in full but decoded at an eighth
-            picture.load()
-    except UNREADABLE as error:
-        return Fault("unreadable picture", str(path), "", f"cannot be decoded: {error}")
-    return hashlib.sha256(data).digest()
+        with open_document(path) as document:
+            for page in sorted(pages):
+                document.decode(page, 1 / 8)  # a JPEG is still read in full
+        with path.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").digest()
+    except (InputError, OSError) as error:
+        cause = str(error).removeprefix(str(path)).lstrip(":, ")
+        return Fault("unreadable picture", str(path), "", f"cannot be decoded: {cause}")
 
 
 def _unlabelled(records: list[ImageLabels], folder: Path) -> Iterator[Fault]:
-    names = list_pictures(folder)
-    index = NameIndex(names)
-    labelled = {found[0] for record in records if (found := index.find(record.name))}
-    for number, name in enumerate(names):
-        if number not in labelled:
+    index = PictureIndex(folder)
+    labelled = {name for r in records for name in ([r.name] if r.path else index.find(r)[0][:1])}
+    for name in index.names:
+        if name not in labelled:
             cause = "has no labels, so it is neither trained on nor scored"
             yield Fault("picture without labels", str(folder / name), "", cause, is_note=True)

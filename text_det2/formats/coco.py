@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,8 @@ import numpy as np
 from ..geometry.polygons import bounding_box, signed_area
 from . import shapes
 from .cvat import from_attributes
-from .faults import excerpt
 from .files import LabelFile
-from .json_fields import extra_fields, json_region
+from .json_fields import extra_fields, json_region, page_field, page_of
 from .records import ImageLabels, Region, is_dont_care_class, is_true, size_of
 
 # (9, 4): a cubic curve's points at every eighth of the way, from its control points.
@@ -21,32 +21,46 @@ _BERNSTEIN = np.array(
 
 
 def read(file: LabelFile, document: dict) -> list[ImageLabels]:
+    info = document.get("info")
+    is_label_studio = isinstance(info, dict) and info.get("contributor") == "Label Studio"
+    format = "label_studio_coco" if is_label_studio else "coco"
+    names = {str(item["id"]): str(item.get("name")) for item in document.get("categories") or []}
     by_id: dict[Any, ImageLabels] = {}
     for number, image in enumerate(document["images"], 1):
         with file.at(f"image {number}"):
             if image["id"] in by_id:
                 raise ValueError(f"the id {image['id']!r} is taken by an earlier image")
             size = size_of(image.get("width"), image.get("height"))
-            by_id[image["id"]] = ImageLabels(
-                image["file_name"], [], *size, format="coco", image_id=image["id"]
-            )
-    classes = {item["id"]: str(item.get("name")) for item in document.get("categories") or []}
-    ignored = {key for key, name in classes.items() if is_dont_care_class(name)}
-    if len(classes) - len(ignored) > 1:
-        names = ", ".join(name for key, name in classes.items() if key not in ignored)
-        file.note("several classes", "", f"every class is taken as text: {excerpt(names)}")
+            record = ImageLabels(image["file_name"], [], *size, page_of(image), format=format)
+            record.image_id, record.categories = image["id"], names
+            by_id[image["id"]] = record
+    ignored = {key for key, name in names.items() if is_dont_care_class(name)}
+    classes = {key: (name,) for key, name in names.items()}
 
     for number, annotation in enumerate(document.get("annotations", []), 1):
         place = f"annotation {number}"
         try:
-            if (record := by_id.get(annotation["image_id"])) is None:
+            if annotation["image_id"] not in by_id:
                 raise ValueError(f"no image has the id {annotation['image_id']!r}")
-            is_ignored = bool(ignored) and annotation.get("category_id") in ignored
-            record.regions.append(read_annotation(annotation, place, is_ignored))
+            category = str(annotation.get("category_id"))
+            region = read_annotation(annotation, place, category in ignored)
+            region.classes = classes.get(category, ())
+            # Label Studio shows a picture upright, but scales polygons by its stored size.
+            region.is_stretched = is_label_studio and bool(annotation.get("segmentation"))
+            by_id[annotation["image_id"]].regions.append(region)
         except Exception:
             with file.at(place):  # entered only now, as this loop may run a million times
                 raise
-    return list(by_id.values())
+    return _newest(file, by_id.values()) if is_label_studio else list(by_id.values())
+
+
+def _newest(file: LabelFile, records: Iterable[ImageLabels]) -> list[ImageLabels]:
+    """Label Studio lists a picture again for each of its annotations, the newest first."""
+    by_name: dict[str, ImageLabels] = {}
+    for record in records:
+        if by_name.setdefault(record.name, record) is not record:
+            file.skip_older_annotations(record.name)
+    return list(by_name.values())
 
 
 def read_results(file: LabelFile, document: list) -> list[ImageLabels]:
@@ -56,7 +70,9 @@ def read_results(file: LabelFile, document: list) -> list[ImageLabels]:
         with file.at(f"result {number}") as place:
             if (key := annotation["image_id"]) not in by_id:
                 by_id[key] = ImageLabels("", format="coco_results", image_id=key)
-            by_id[key].regions.append(read_annotation(annotation, place))
+            region = read_annotation(annotation, place)
+            region.classes = (str(annotation.get("category_id")),)  # only the truth has its name
+            by_id[key].regions.append(region)
     return list(by_id.values())
 
 
@@ -130,7 +146,7 @@ def write(records: list[ImageLabels]) -> str:
     annotations: list[dict] = []
     for image_id, record in enumerate(records, 1):
         size = {"width": record.width, "height": record.height}
-        images.append({"id": image_id, "file_name": record.name, **size})
+        images.append({"id": image_id, "file_name": record.name, **size, **page_field(record)})
         for region in record.regions:
             left, top, right, bottom = bounding_box(region.polygon)
             annotations.append(

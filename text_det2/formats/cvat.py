@@ -26,8 +26,10 @@ def read(file: LabelFile, root: Element) -> list[ImageLabels]:
                     if element.tag in ("box", "polygon", "mask"):
                         values = {item.attrib["name"]: item.text for item in element}
                         text, ignore = from_attributes(values)
-                        ignore = ignore or is_dont_care_class(element.get("label", ""))
+                        label = element.get("label", "")
+                        ignore = ignore or is_dont_care_class(label)
                         region = region_of(_polygon(element), text, ignore or None, place=place)
+                        region.classes = (label,) if label else ()
                         record.regions.append(region)
                     elif element.tag != "tag":  # a tag describes the whole picture
                         file.skip_shape(place, element.tag)

@@ -13,14 +13,16 @@ from xml.parsers import expat
 from ..errors import InputError
 from ..file_names import is_hidden, natural_order, walk
 from .faults import Catch, Fault
-from .names import parts_of, without_common_folder
+from .names import parts_of, stem_of, without_common_folder
 
 MAX_BYTES = 4 << 30  # SynthText's labels, the largest in use, take under half of this
 
 _LABEL_SUFFIXES = (".txt", ".gt", ".csv", ".json", ".jsonl", ".ndjson", ".xml", ".mat")
-# What archives, PPOCRLabel and Label Studio leave beside labels.
-_COMPANIONS = re.compile(r"(readme|licen[cs]e|filestate|rec_gt|classes)\.txt|notes\.json")
-_COORDINATES = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+[-0-9.]++[,; ]){3}")
+# What archives, PPOCRLabel, Roboflow and Label Studio leave beside labels.
+_COMPANIONS = re.compile(
+    r"(readme([._-][a-z._-]+)?|licen[cs]e|filestate|rec_gt|_?classes)\.txt|notes\.json"
+)
+_COORDINATES = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s*+"?[-0-9.]++"?[,; \t]){3}')
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +43,9 @@ class LabelFile:
 
     def skip_shape(self, place: str, shape: str) -> None:
         self.note("shape left out", place, f"a {shape} is not read as text, and is left out")
+
+    def skip_older_annotations(self, place: str) -> None:
+        self.note("several annotations", place, "only its newest annotation is read")
 
     def text(self) -> str:
         try:
@@ -115,12 +120,20 @@ def open_label_files(path: Path, faults: list[Fault]) -> list[LabelFile]:
 
 def _read_zip(path: Path) -> list[tuple[str, bytes]]:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with _open_zip(path) as archive:
             members = [member for member in archive.infolist() if _is_label(member.filename)]
             _check_size(path, sum(member.file_size for member in members))
             return [(f"{path}/{member.filename}", archive.read(member)) for member in members]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: not a readable zip: {error}") from None
+
+
+def _open_zip(path: Path) -> zipfile.ZipFile:
+    """macOS writes names in UTF-8 without saying so, and Windows in an old code page."""
+    try:
+        return zipfile.ZipFile(path, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        return zipfile.ZipFile(path)
 
 
 def _check_size(path: Path, size: int) -> None:
@@ -135,5 +148,8 @@ def _is_label(name: str) -> bool:
 
 def _is_wanted(source: str, data: bytes, named: Path) -> bool:
     """A file named like a companion still counts if it has labels, as those of license.jpg do."""
-    is_companion = source != str(named) and _COMPANIONS.fullmatch(parts_of(source)[-1].lower())
-    return not is_companion or bool(_COORDINATES.match(data))
+    name = parts_of(source)[-1].lower()
+    if source == str(named) or not _COMPANIONS.fullmatch(name):
+        return True
+    picture = name.removesuffix(".txt")
+    return stem_of(picture) != picture or bool(_COORDINATES.match(data))

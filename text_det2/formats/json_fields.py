@@ -5,7 +5,22 @@ from typing import Any
 import numpy as np
 
 from . import shapes
-from .records import DONT_CARE, Region, region_of
+from .records import DONT_CARE, ImageLabels, Region, region_of
+
+# Not "page", which sets of rendered documents use for the page that a picture was made from.
+_PAGE_KEY = "page_in_file"
+
+
+def page_of(item: dict, key: str = _PAGE_KEY) -> int:
+    """The page of its file that a picture's JSON object is of."""
+    page = item.get(key) or 0
+    if not (float(page).is_integer() and float(page) >= 0):
+        raise ValueError(f"pages are whole numbers from 0, not {page!r}")
+    return int(float(page))
+
+
+def page_field(record: ImageLabels) -> dict[str, int]:
+    return {_PAGE_KEY: record.page} if record.page else {}
 
 
 def json_region(

@@ -2,10 +2,11 @@
 
 import json
 
+from ..picture_files import EXIF_STEPS
 from . import shapes
 from .files import LabelFile, parse_json
-from .json_fields import extra_fields, json_region
-from .records import ImageLabels, size_of
+from .json_fields import extra_fields, json_region, page_of
+from .records import FRAMES, ImageLabels, size_of
 
 
 def read(file: LabelFile) -> list[ImageLabels]:
@@ -18,7 +19,10 @@ def read(file: LabelFile) -> list[ImageLabels]:
 
 def read_result(file: LabelFile, result: dict, place: str) -> ImageLabels:
     size = size_of(result.get("width"), result.get("height"))
-    record = ImageLabels(result["image"], [], *size, int(result.get("page", 0)), format="jsonl")
+    record = ImageLabels(result["image"], [], *size, page_of(result, "page"), format="jsonl")
+    record.frame, record.orientation = result.get("frame", "upright"), result.get("orientation")
+    if record.frame not in FRAMES or record.orientation not in (None, *EXIF_STEPS):
+        raise ValueError("the frame is upright or stored, and the orientation is from 1 to 8")
     for number, item in enumerate(result["instances"], 1):
         with file.at(f"{place}, instance {number}") as item_place:
             polygon = shapes.points(item["polygon"])
@@ -34,6 +38,8 @@ def write(records: list[ImageLabels]) -> str:
             "page": record.page,
             "width": record.width,
             "height": record.height,
+            **({"orientation": record.orientation} if record.orientation else {}),
+            **({"frame": record.frame} if record.frame != "upright" else {}),
             "instances": [
                 {
                     "polygon": shapes.plain(region.polygon),

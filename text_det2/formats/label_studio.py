@@ -22,7 +22,7 @@ def is_task(item: Any) -> bool:
 
 def read(file: LabelFile, tasks: list) -> list[ImageLabels]:
     records = []
-    for number, task in enumerate(tasks, 1):
+    for number, task in enumerate(_newest_rows(file, tasks), 1):
         with file.at(f"task {task.get('id', number)}") as place:
             is_minimal = "annotation_id" in task
             values = (_minimal_values if is_minimal else _values)(file, task, place)
@@ -40,6 +40,23 @@ def read(file: LabelFile, tasks: list) -> list[ImageLabels]:
                         file.skip_shape(region_place, "brush stroke, ellipse or key point")
             records.append(record)
     return records
+
+
+def _newest_rows(file: LabelFile, tasks: list) -> list[dict]:
+    """JSON-MIN has a row for each annotation of a task."""
+    rows = defaultdict(list)
+    for number, task in enumerate(tasks):
+        with file.at(f"task {number + 1}"):
+            is_minimal = "annotation_id" in task and "id" in task
+            rows[(str(task["id"]), _name(task)) if is_minimal else number].append(task)
+    for first, *others in rows.values():
+        if others:
+            file.skip_older_annotations(f"task {first['id']}")
+    return [max(annotations, key=_time_of) for annotations in rows.values()]
+
+
+def _time_of(annotation: dict) -> str:
+    return str(annotation.get("created_at") or "")
 
 
 def _name(data: dict) -> str:
@@ -64,37 +81,57 @@ def _values(file: LabelFile, task: dict, place: str) -> list[dict] | None:
     if not annotations:
         return None
     if len(annotations) > 1:
-        file.note("several annotations", place, "only its newest annotation is read")
-    newest = max(reversed(annotations), key=lambda item: str(item.get("created_at", "")))
+        file.skip_older_annotations(place)
+    newest = max(reversed(annotations), key=_time_of)
     by_id: dict[Any, dict] = defaultdict(dict)
     for number, result in enumerate(newest["result"]):
         if "value" in result:  # a relation has none
             size = {key: result[key] for key in result if key.startswith("original_")}
-            by_id[result.get("id", number)] |= result["value"] | size
+            _merge(by_id[result.get("id", number)], result["value"] | size)
     return list(by_id.values())
 
 
+def _merge(region: dict, value: dict) -> None:
+    """Two tools of one kind share a key, and neither's choice may hide the other's."""
+    lists = {key: region[key] + value[key] for key in value if _is_names(key) and key in region}
+    region |= value | lists
+
+
+def _is_names(key: str) -> bool:
+    return key.endswith(("labels", "choices"))
+
+
 def _minimal_values(file: LabelFile, task: dict, place: str) -> list[dict] | None:
-    """JSON-MIN has no ids: each tool lists its outlines again, and the texts stand apart."""
+    """JSON-MIN has no ids. Each tool lists its outlines again, but a text or a choice is bare."""
     if task["annotation_id"] is None:
         return None
-    lists = [value for value in task.values() if isinstance(value, list) and value]
-    tools = [items for items in lists if all(isinstance(item, dict) for item in items)]
+    fields = {key: value if isinstance(value, list) else [value] for key, value in task.items()}
+    tools = [[item for item in items if _has_outline(item)] for items in fields.values()]
     by_outline: dict[str, dict] = defaultdict(dict)
     for items in sorted(tools, key=len, reverse=True):
         for item in items:
             outline = [item.get(key) for key in ("x", "y", "width", "height", "rotation", "points")]
-            by_outline[str(outline)] |= item
+            _merge(by_outline[str(outline)], item)
     values = list(by_outline.values())
-    texts = task.get("transcription", [])
-    texts = [texts] if isinstance(texts, str) else texts
     # Only a tool that lists every outline, as the OCR template's labels do, shows their order.
-    if len(texts) == len(values) == max(map(len, tools), default=0):
-        for value, text in zip(values, texts, strict=True):
-            value["text"] = text["text"] if isinstance(text, dict) else [text]
-    elif texts:
-        raise ValueError("JSON-MIN does not say which region each text is of; export as JSON")
+    is_ordered = len(values) == max(map(len, tools))
+    for key, items in fields.items():
+        bare = [item for item in items if isinstance(item, str)]
+        is_text = key == "transcription"
+        if not (values and bare and (is_text or any(map(is_dont_care_class, bare)))):
+            continue
+        if not is_ordered or len(items) != len(values):
+            raise ValueError(
+                f"JSON-MIN does not say which region each {key!r} is of; export as JSON"
+            )
+        for value, item in zip(values, items, strict=True):
+            if isinstance(item, str):
+                _merge(value, {"text" if is_text else "choices": [item]})
     return values
+
+
+def _has_outline(item: object) -> bool:
+    return isinstance(item, dict) and bool(item.keys() & {"x", "points", "original_width"})
 
 
 def _region(value: dict, place: str) -> Region:
@@ -104,7 +141,9 @@ def _region(value: dict, place: str) -> Region:
     else:
         corners = shapes.sized_box([value[key] for key in ("x", "y", "width", "height")]) * scale
         polygon = shapes.turned(corners, math.radians(value.get("rotation") or 0), corners[0])
-    classes = [name for key in value if key.endswith(("labels", "choices")) for name in value[key]]
+    names = [name for key in filter(_is_names, value) for name in value[key]]
     text = value.get("text")
     text = " ".join(text) if isinstance(text, list) else text
-    return region_of(polygon, text, any(map(is_dont_care_class, classes)) or None, place=place)
+    region = region_of(polygon, text, any(map(is_dont_care_class, names)) or None, place=place)
+    region.classes = tuple(name for key in value if key.endswith("labels") for name in value[key])
+    return region

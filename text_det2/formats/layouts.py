@@ -18,11 +18,10 @@ _SCRIPTS = frozenset(
 _NUMBER = r"[-+]?(?:[0-9]++(?:\.[0-9]*+)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _FIRST_SEPARATOR = re.compile(rf"{_NUMBER}(?:\s*+([,;]))?")
 _THOUSANDS = re.compile(r"(?<=[0-9]),0[0-9]{2}(?:,[0-9]{3}){0,3}(?:\.[0-9]+)?$")
-# No possessive repeat of a group: early releases of Python 3.11 match those wrongly.
 _LEADING_NUMBERS = {
-    ",": re.compile(rf"(?:\s*+{_NUMBER}\s*+(?:,|$))*"),
-    ";": re.compile(rf"(?:\s*+{_NUMBER}\s*+(?:;|$))*"),
-    None: re.compile(rf"(?:{_NUMBER}(?:\s++|$))*"),
+    ",": re.compile(rf"(?:\s*+{_NUMBER}\s*+(?:,|$))*+"),
+    ";": re.compile(rf"(?:\s*+{_NUMBER}\s*+(?:;|$))*+"),
+    None: re.compile(rf"(?:{_NUMBER}(?:\s++|$))*+"),
 }
 
 
@@ -160,8 +159,8 @@ def _is_msra(line: Line) -> bool:
 
 
 def _is_mlt(line: Line) -> bool:
-    script, separator, _ = line.tail.partition(line.separator or " ")
-    return len(line.numbers) == 8 and bool(separator) and script.strip() in _SCRIPTS
+    fields = line.tail.split(line.separator, 1)
+    return len(line.numbers) == 8 and len(fields) == 2 and fields[0].strip() in _SCRIPTS
 
 
 def _is_offsets(line: Line) -> bool:

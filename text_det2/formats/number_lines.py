@@ -3,6 +3,7 @@
 ICDAR 2013 and 2015, MLT, CTW1500, MSRA-TD500, DBNet's polygons, and the competitions' results.
 """
 
+import csv
 import re
 
 import numpy as np
@@ -16,6 +17,8 @@ from .records import DONT_CARE, ImageLabels, Region, region_of
 
 _COUNTS = {"boxes": 4, "quads": 8, "mlt": 8, "offsets": 32, "msra_td500": 7}
 _INNER_NUMBER = re.compile(r"(?:^|,)\s*+(?:[-+]?[0-9.]++|nan|inf)?\s*+,", re.IGNORECASE)
+_QUOTED_NUMBER = re.compile(r'"\s*+[-+]?[0-9.]++\s*+"\s*?([,;\t]| (?="))')
+_QUOTED_LINE = re.compile(r'"([-+]?[0-9.]++[,; \t].*)"[,;]*+')
 _DIGIT_GROUPS = re.compile(r"[0-9][^,]*+(?:,[0-9][^,]*+)*")
 
 
@@ -54,16 +57,37 @@ def quoted(text: str) -> str:
 
 
 def _unquoted(text: str) -> str:
-    if len(text) > 1 and text[0] == text[-1] == '"':
-        return re.sub(r'\\(["\\])', r"\1", text[1:-1])
-    return text
+    if len(text) < 2 or not text[0] == text[-1] == '"':
+        return text
+    text = text[1:-1]
+    if '""' in text and '"' not in text.replace('""', ""):  # as a spreadsheet escapes them
+        return text.replace('""', '"')
+    return re.sub(r'\\(["\\])', r"\1", text)
+
+
+def _with_bare_numbers(line: str) -> str:
+    """Some programs quote every field, and a spreadsheet quotes a line that it took for one."""
+    if not line.startswith('"'):
+        return line
+    if first := _QUOTED_NUMBER.match(line):
+        try:
+            fields = next(csv.reader([line], delimiter=first[1], skipinitialspace=True))
+        except csv.Error as error:
+            raise ValueError(f"{excerpt(line)}: {error}") from None
+        return first[1].join(map(quoted, fields)).strip()
+    whole = _QUOTED_LINE.fullmatch(line)
+    return whole[1].replace('""', '"') if whole else line
 
 
 def _split(files: list[LabelFile]) -> dict[LabelFile, list[Line]]:
     texts = {}
     for file in files:
         with file.at():
-            texts[file] = [line for line in file.lines() if line[1].strip(",; \t")]
+            texts[file] = [
+                (place, _with_bare_numbers(text))
+                for place, text in file.lines()
+                if text.strip(',; \t"')
+            ]
     # A comma at the end belongs to the text, unless it ends every line.
     trailing = {file: all(text.endswith(",") for _, text in texts[file]) for file in texts}
     everywhere = all(trailing.values())
@@ -88,20 +112,31 @@ def _region(line: Line, layout: Layout) -> Region:
         return Region(polygon, ignore=numbers[1] == 1, place=line.place)
 
     if layout.name == "mlt":
-        _, separator, text = text.partition(line.separator or " ")
-        if not separator or len(numbers) > count:
+        fields = text.split(line.separator, 1)
+        if (len(fields) < 2 and line.separator) or not fields or len(numbers) > count:
             raise ValueError(
                 f"expected a script and a text after 8 numbers in {excerpt(line.whole)}"
             )
-        text = text.strip()  # MLT has no quoting
+        text = "".join(fields[1:]).strip()
+        if re.search(r'[,;\s"]', text[1:-1]):  # MLT has no quoting, but a spreadsheet may add it
+            text = _unquoted(text)
     elif text.startswith("####") and (layout.marked or count == 28):
         text = text[4:].strip()
+    elif _ends_in_mark(text, line.separator):
+        text = DONT_CARE
     else:
         text = _unquoted(text)
-    if text.rstrip(",") == DONT_CARE:
+    if text.rstrip(",;") == DONT_CARE:
         text = DONT_CARE
     score = numbers[count] if layout.scored else None
     return region_of(_polygon(line, layout, count), text, score=score, place=line.place)
+
+
+def _ends_in_mark(text: str, separator: str | None) -> bool:
+    """A column before the text, such as a language or a difficulty, must not hide the mark."""
+    if DONT_CARE not in text or text.startswith('"'):
+        return False
+    return _unquoted(text.rsplit(separator, 1)[-1].strip()) == DONT_CARE
 
 
 def _polygon(line: Line, layout: Layout, count: int) -> np.ndarray:

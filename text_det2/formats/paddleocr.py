@@ -1,7 +1,9 @@
 """PaddleOCR and PPOCRLabel: a line for each picture, with its path, a tab and a JSON list."""
 
 import json
+import os
 import re
+from collections import Counter
 from typing import Any
 
 from ..errors import InputError
@@ -9,9 +11,10 @@ from . import shapes
 from .faults import excerpt, logger
 from .files import LabelFile, parse_json
 from .json_fields import extra_fields, json_region
-from .names import stem_of
+from .names import parts_of, stem_of, with_page, without_common_folder
 from .records import DONT_CARE, ImageLabels, Region
 
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _MARKS = (DONT_CARE, "*")
 _LIST_START = re.compile(r"\t\s*+(?=\[)| (?=\[\s*+(?:\{|\]$))")  # an editor may change the tab
 
@@ -45,13 +48,16 @@ def _region(item: Any, place: str) -> Region:
     return json_region(polygon, text, ignore, item, place, _MARKS)
 
 
-def write(records: list[ImageLabels]) -> str:
-    if any(stem_of(record.name) == record.name for record in records):
-        logger.warning("The labels do not give the pictures' extensions; --images adds them.")
+def write(records: list[ImageLabels], for_editor: bool = False) -> str:
+    """`for_editor` says that the file is PPOCRLabel's `Label.txt`."""
+    keys = _keys(records, for_editor)
+    if any(stem_of(key) == key or (for_editor and "/" not in key) for key in keys):
+        logger.warning(
+            "The labels do not give the pictures' folder or extensions, without which PaddleOCR's "
+            "tools cannot find them; --images adds both."
+        )
     lines = []
-    for record in records:
-        if re.search(r"[\t\r\n]", record.name):
-            raise InputError(f"{record.name!r}: PaddleOCR's labels cannot hold this file name")
+    for key, record in zip(keys, records, strict=True):
         items = [
             {
                 "transcription": DONT_CARE if region.ignore else region.text or "",
@@ -61,5 +67,33 @@ def write(records: list[ImageLabels]) -> str:
             }
             for region in record.regions
         ]
-        lines.append(f"{record.name}\t{json.dumps(items, ensure_ascii=False)}\n")
+        lines.append(f"{key}\t{_STRING.sub(_guarded, json.dumps(items, ensure_ascii=False))}\n")
     return "".join(lines)
+
+
+def write_states(records: list[ImageLabels]) -> str:
+    """`fileState.txt`. As PPOCRLabel closes, it deletes the labels of pictures not listed there."""
+    return "".join(f"{key}\t1\n" for key in _keys(records, for_editor=True))
+
+
+def _keys(records: list[ImageLabels], for_editor: bool) -> list[str]:
+    """Each picture's path from its folder's name on. PPOCRLabel knows it by that folder alone."""
+    names = (os.path.normpath(r.path.absolute()) if r.path else r.name for r in records)
+    paths = [parts_of(with_page(name, r.page)) for name, r in zip(names, records, strict=True)]
+    keys = ["/".join(path[-2:]) for path in paths]
+    if not for_editor or len(set(keys)) < len(keys):
+        folders = without_common_folder("/".join(path[:-1]) for path in paths)
+        keys = [f"{f}/{path[-1]}".lstrip("/") for f, path in zip(folders, paths, strict=True)]
+    for key, count in Counter(keys).items():
+        if count > 1:
+            raise InputError(f"{count} pictures would share the name {key}")
+        if re.search(r"[\t\r\n]", key):
+            raise InputError(f"{key!r}: PaddleOCR's labels cannot hold this file name")
+    return keys
+
+
+def _guarded(string: re.Match[str]) -> str:
+    """PPOCRLabel replaces JSON's three words with Python's, even inside a transcription."""
+    return re.sub(
+        "true|false|null", lambda word: rf"{word[0][:-1]}\u{ord(word[0][-1]):04x}", string[0]
+    )

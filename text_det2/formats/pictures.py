@@ -1,134 +1,150 @@
-"""Finding each record's picture, and keeping labels on their text under an EXIF rotation."""
+"""Finding each record's picture: in a folder that the user names, or near the labels."""
 
+# Each picture is sought in many places, and pathlib is several times slower.
+# ruff: noqa: PTH100, PTH109, PTH113, PTH118, PTH119, PTH120
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from PIL import Image, TiffImagePlugin
-
+from ..errors import InputError
 from ..file_names import list_pictures
-from ..picture_files import EXIF_STEPS, UNREADABLE, orientation_of
+from ..pictures import Header, read_header
 from .faults import Fault
-from .names import NameIndex
+from .frames import fits, frame_of, header_of, in_frame, size_in
+from .names import NameIndex, parts_of, split_page, stem_of
 from .records import ImageLabels
 
-
-class Header(NamedTuple):
-    """A picture's stored size and EXIF orientation."""
-
-    width: int
-    height: int
-    orientation: int
-
-    def size(self, frame: str) -> tuple[int, int]:
-        swaps = frame == "upright" and EXIF_STEPS[self.orientation][2]
-        return (self.height, self.width) if swaps else (self.width, self.height)
-
-    def move(self, points: np.ndarray, frame: str) -> np.ndarray:
-        """Points of the other frame, in this one."""
-        *mirrors, swaps = EXIF_STEPS[self.orientation]
-        if swaps and frame == "stored":
-            points = points[:, ::-1]
-        points = np.where(mirrors, np.array([self.width, self.height]) - points, points)
-        return points[:, ::-1].copy() if swaps and frame == "upright" else points
+_NEVER_ROTATED = (".bmp", ".gif", ".pbm", ".pdf", ".pgm", ".pnm", ".ppm")
 
 
-def read_header(path: Path) -> Header:
-    with Image.open(path) as picture:
-        orientation = orientation_of(picture)
-        width, height = picture.size
-        if isinstance(picture, TiffImagePlugin.TiffImageFile):  # whose size is already upright
-            width = picture.tag_v2[TiffImagePlugin.IMAGEWIDTH]
-            height = picture.tag_v2[TiffImagePlugin.IMAGELENGTH]
-    return Header(width, height, orientation)
+class Picture(NamedTuple):
+    path: Path
+    page: int
+    header: Header
 
 
-def own_picture(record: ImageLabels) -> tuple[Path, Header] | None:
-    """A record's picture if it has been found, or if its name leads to it, as `detect`'s do."""
-    path = record.path or Path(record.name)
-    try:
-        return (path, read_header(path)) if not record.page and path.is_file() else None
-    except UNREADABLE:
-        return None
+class PictureIndex:
+    """The pictures below a folder, by the names that labels give them."""
 
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.names = folder, list_pictures(folder)
+        self._relative = NameIndex(self.names)
 
-def in_frame(record: ImageLabels, header: Header, frame: str) -> ImageLabels:
-    """The record with its coordinates and size in the "upright" or the "stored" frame."""
-    regions = record.regions
-    if header.orientation != 1 and record.frame != frame:
-        regions = [
-            replace(
-                region,
-                polygon=header.move(region.polygon, frame),
-                quad=None if region.quad is None else header.move(region.quad, frame),
-            )
-            for region in regions
-        ]
-    width, height = header.size(frame)
-    return replace(record, regions=regions, width=width, height=height, frame=frame)
+    def find(self, record: ImageLabels) -> tuple[list[str], int]:
+        """The files that match equally well, and the page that is meant."""
+        names = self._find(record.name)
+        if not record.page and (paged := split_page(record.name)):
+            # scan_page1 is a picture of that name if there is one. scan_page1.tif is no PNG.
+            extension = record.name.removeprefix(stem_of(record.name)).lower()
+            is_a_file = any(name.lower().endswith(extension) for name in names)
+            if not is_a_file and (documents := self._find(paged[0])):
+                return documents, paged[1]
+        return names, record.page
 
+    def _find(self, name: str) -> list[str]:
+        found = self._relative.find(name)
+        if len(found) > 1:  # the name may also hold the folder's own
+            found = [number for number in self._absolute.find(name) if number in found] or found
+        return [self.names[number] for number in found]
 
-def upright(record: ImageLabels, header: Header) -> ImageLabels:
-    """The record as a viewer shows its picture."""
-    return in_frame(replace(record, frame=_frame_of(record, header)), header, "upright")
-
-
-def _frame_of(record: ImageLabels, header: Header) -> str:
-    """The frame that the format uses by custom, unless the labels themselves show the other."""
-    if record.is_frame_given or header.size("stored") == header.size("upright"):
-        return record.frame
-    if record.frame == "upright" and record.width:
-        # A size says nothing in the other formats: MMOCR puts upright sizes on stored points.
-        return "stored" if (record.width, record.height) == header.size("stored") else "upright"
-    if record.regions:
-        reach = np.concatenate([region.polygon for region in record.regions]).max(axis=0)
-        fitting = [
-            frame
-            for frame in ("upright", "stored")
-            if (reach <= 1.02 * np.array(header.size(frame))).all()
-        ]
-        if len(fitting) == 1:
-            return fitting[0]
-    return record.frame
+    @cached_property
+    def _absolute(self) -> NameIndex:
+        folder = os.path.abspath(self.folder)
+        return NameIndex(f"{folder}/{name}" for name in self.names)
 
 
 def attach_pictures(
     records: list[ImageLabels], folder: Path, faults: list[Fault]
 ) -> list[ImageLabels]:
     """The records upright, named and sized by their pictures. A faulty one keeps no path."""
-    names = list_pictures(folder)
-    index = NameIndex(names)
-    owners: dict[str, ImageLabels] = {}
+    index = PictureIndex(folder)
+    owners: dict[tuple[str, int], ImageLabels] = {}
 
     def attach(record: ImageLabels) -> ImageLabels:
         def fault(kind: str, cause: str, is_note: bool = False) -> ImageLabels:
             faults.append(Fault(kind, record.source, "", cause, is_note))
             return record
 
-        found = index.find(record.name)
-        if not found:
+        names, page = index.find(record)
+        if not names:
             return fault("missing picture", f"{folder} has no picture for {record.name!r}")
-        name = names[found[0]]
-        if len(found) > 1:
-            cause = f"{record.name!r} could be {name} or {names[found[1]]} in {folder}"
+        if not page:  # a picture often lies beside the PDF that it was rendered from
+            names = [name for name in names if not name.lower().endswith(".pdf")] or names
+        name = names[0]
+        if len(names) > 1:
+            cause = f"{record.name!r} could be {name} or {names[1]} in {folder}"
             return fault("ambiguous picture", f"{cause}; give the folder that holds just one")
-        if record.page:
-            return fault("later page", f"only the first page of {name} can be labelled")
-        if (owner := owners.setdefault(name, record)) is not record:
-            return fault("labelled twice", f"{name} also has labels in {owner.source}")
+        title = f"page {page} of {name}" if page else name
+        if (owner := owners.setdefault((name, page), record)) is not record:
+            return fault("labelled twice", f"{title} also has labels in {owner.source}")
         try:
-            header = read_header(folder / name)
-        except UNREADABLE as error:
-            return fault("unreadable picture", f"{folder / name} cannot be read: {error}")
-        sizes = (header.size("upright"), header.size("stored"), (None, None))
-        if (record.width, record.height) not in sizes:
-            stated, actual = f"{record.width} × {record.height}", "{} × {}".format(*sizes[0])
-            return fault("wrong size", f"the labels are for {stated}, but {name} is {actual}")
+            header = read_header(folder / name, page)
+        except InputError as error:
+            return fault("unreadable picture", f"{title} cannot be read: {error}")
+        if not fits(record, header):
+            stated = f"{record.width} × {record.height}"
+            actual = "{} × {}".format(*size_in("upright", header))
+            return fault("wrong size", f"the labels are for {stated}, but {title} is {actual}")
         is_guessed = header.orientation != 1 and not record.is_frame_given
-        if is_guessed and _frame_of(record, header) == "stored":
-            cause = f"{name} has an EXIF rotation; its labels are taken to be of the stored pixels"
+        if is_guessed and frame_of(record, header) == "stored":
+            cause = f"{title} has an EXIF rotation; its labels are taken to be of the stored pixels"
             fault("EXIF rotation", cause, is_note=True)
-        return replace(upright(record, header), name=name, path=folder / name)
+        upright = in_frame(record, header, "upright")
+        return replace(upright, name=name, path=folder / name, page=page)
 
     return [attach(record) for record in records]
+
+
+def find_picture(record: ImageLabels, also_in: Path | None = None) -> Picture | None:
+    """A record's picture, where its name leads to one of the stated size.
+
+    A relative name may start in the label file's folder, in any above it, or in the working one.
+    If it leads to pictures that differ in size or orientation, none is taken.
+    """
+    found = []
+    for path, page in _candidates(record, also_in):
+        with suppress(InputError):
+            if os.path.isfile(path) and fits(record, header := read_header(Path(path), page)):
+                found.append(Picture(Path(path), page, header))
+    return found[0] if len({picture.header for picture in found}) == 1 else None
+
+
+def _candidates(record: ImageLabels, also_in: Path | None) -> Iterator[tuple[str, int]]:
+    if record.path:
+        yield str(record.path), record.page
+        return
+    folders = [*_near(os.path.dirname(os.path.abspath(record.source))), os.getcwd()]
+    folders = folders if record.source else folders[-1:]
+    folders += [os.path.abspath(also_in)] if also_in else []
+    name = record.name if os.path.isfile(record.name) else record.name.replace("\\", "/")
+    paged = None if record.page else split_page(name)
+    for path in dict.fromkeys(os.path.join(folder, name) for folder in folders):
+        if paged and not os.path.isfile(path):
+            yield os.path.join(os.path.dirname(path), os.path.basename(paged[0])), paged[1]
+        else:
+            yield path, record.page
+
+
+@lru_cache(maxsize=16)
+def _near(folder: str) -> tuple[str, ...]:
+    """The folder and those above it. Many tools keep the pictures in `images`, in it or beside."""
+    above = [folder, *map(str, Path(folder).parents)]
+    return (*above, *(os.path.join(parent, "images") for parent in above[:2]))
+
+
+def stated_header(record: ImageLabels) -> Header | None:
+    """What the record itself knows of its picture, as `detect`'s do wherever they are taken."""
+    if not (record.orientation and record.width and record.height):
+        return None
+    make = header_of if record.frame == "upright" else Header
+    return make(record.width, record.height, record.orientation)
+
+
+def may_be_rotated(record: ImageLabels) -> bool:
+    """Whether only the picture could tell that it has no EXIF rotation."""
+    return not record.orientation and not parts_of(record.name)[-1].lower().endswith(_NEVER_ROTATED)

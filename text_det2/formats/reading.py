@@ -3,7 +3,7 @@
 import gc
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +26,7 @@ from . import (
     total_text,
     xml_sets,
 )
+from .classes import select_classes
 from .faults import Fault, raise_or_log
 from .files import LabelFile, open_label_files, parse_json
 from .layouts import LAYOUTS
@@ -46,6 +47,7 @@ def read_labels(
     layout: str | None = None,
     frame: str | None = None,
     split: str | None = None,
+    classes: Iterable[str] | None = None,
     skip_missing: bool = False,
 ) -> list[ImageLabels]:
     """The labels in a file, a folder or a zip. Raises InputError for the first fault.
@@ -57,10 +59,11 @@ def read_labels(
         layout: one of LAYOUTS, for lines of numbers that can be read in two ways.
         frame: "upright" or "stored", where labels do not follow their format's custom on EXIF.
         split: the one to keep, of a file that holds several.
+        classes: the classes that are text. Regions of the others are left out.
         skip_missing: leave out, and count in the log, the labels whose picture is not there.
     """
     records, faults = read_with_faults(
-        path, images, role=role, layout=layout, frame=frame, split=split
+        path, images, role=role, layout=layout, frame=frame, split=split, classes=classes
     )
     if skip_missing and any(record.path for record in records):
         records = [record for record in records if record.path]
@@ -77,6 +80,7 @@ def read_with_faults(
     layout: str | None = None,
     frame: str | None = None,
     split: str | None = None,
+    classes: Iterable[str] | None = None,
 ) -> tuple[list[ImageLabels], list[Fault]]:
     """As `read_labels`, but returns all that could be read, and every fault."""
     for value, choices in ((role, ("truth", "detections")), (layout, LAYOUTS), (frame, FRAMES)):
@@ -85,6 +89,7 @@ def read_with_faults(
     faults: list[Fault] = []
     with _without_collection(), np.errstate(all="ignore"):  # tidy_regions reports overflows
         records = _read_files(open_label_files(Path(path), faults), role, layout)
+        select_classes(records, classes, role, faults)
         if split is not None:
             splits = sorted({record.split for record in records if record.split})
             if split not in splits:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .names import stem_of
+from .names import with_page
 
 DONT_CARE = "###"
 FRAMES = ("upright", "stored")
@@ -22,6 +22,8 @@ class Region:
     score: float | None = None
     quad: np.ndarray | None = None  # (4, 2), where a detector gave one beside the polygon
     place: str = ""  # where in its file, such as "line 3"
+    classes: tuple[str, ...] = ()  # as an annotation tool names them
+    is_stretched: bool = False  # fractions of the upright picture, times the size that is stated
 
 
 @dataclass(slots=True, eq=False)
@@ -39,14 +41,13 @@ class ImageLabels:
     source: str = ""  # the label file
     split: str | None = None  # where one file holds several splits
     image_id: int | str | None = None  # COCO's
-    is_frame_given: bool = False  # by the user, and not by the format's custom
+    is_frame_given: bool = False  # by the user or the picture, and not by the format's custom
+    orientation: int | None = None  # the picture's, as EXIF numbers them, once it is known
+    categories: dict[str, str] | None = None  # COCO's class names by id, used or not
+    chosen_ids: frozenset[str] | None = None  # those of `categories` that were chosen as text
 
     def name_with_page(self) -> str:
-        """A name of its own for each page after the first of a file: `scan_page1.tif`."""
-        if not self.page:
-            return self.name
-        stem = stem_of(self.name)
-        return f"{stem}_page{self.page}{self.name[len(stem) :]}"
+        return with_page(self.name, self.page)
 
 
 def region_of(

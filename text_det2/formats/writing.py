@@ -1,19 +1,20 @@
 """Writing labels, without touching a file that is already there."""
 
 import io
-import os
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ..atomic import Transaction, reporting_failure
 from ..errors import InputError
+from ..file_names import PICTURE_SUFFIXES
 from . import coco, jsonl, labelme, mmocr, paddleocr, submissions
 from .faults import logger
-from .names import parts_of, stem_of, without_common_folder
-from .pictures import in_frame, own_picture
+from .names import stem_of, with_page, without_common_folder
+from .preparing import prepare
 from .records import ImageLabels, Region
 
 
@@ -62,51 +63,60 @@ def write_labels(
 
     `output` may be a folder or a `.zip` for any format, or a file for a format of one file. If a
     file is in the way, nothing is written. `overwrite` lifts that, except for `protected` files.
+    After a failure or an interrupt, every file is as it was.
+    """
+    written, makers = _label_files(records, format, Path(output))
+    with reporting_failure(written):
+        check_not_input(makers, protected)
+        if not overwrite and (taken := next((path for path in makers if path.exists()), None)):
+            raise InputError(f"{taken} already exists; choose another output, or remove it")
+    with Transaction() as transaction:
+        for path, make in makers.items():
+            transaction.write(path, make())
+    return written
+
+
+def _label_files(
+    records: Iterable[ImageLabels], format: str, output: Path
+) -> tuple[Path, dict[Path, Callable[[], bytes]]]:
+    """What `write_labels` would return, and each of its files with what makes the contents.
+
+    Contents are made one at a time, since LabelMe's may hold a whole page.
     """
     if format not in WRITABLE_FORMATS:
         raise InputError(f"cannot write {format!r}; choose from {', '.join(WRITABLE_FORMATS)}")
-    output = Path(output)
-    records = [_prepared(record, format) for record in records]
     is_zip = output.suffix.lower() == ".zip" and not output.is_dir()
+    is_file = format in _DOCUMENTS and output.suffix and not (is_zip or output.is_dir())
+    folder = output.parent if is_file or is_zip else output
+    frame = "stored" if format == "mmocr" or format in _LINES else "upright"
+    records = prepare(records, format, frame, folder)
+    texts: dict[str, Callable[[], str]] = {}
     if format in _DOCUMENTS:
-        write, file_name = _DOCUMENTS[format]
-        if not is_zip:
-            output = output / file_name if output.is_dir() or not output.suffix else output
-        texts = {file_name if is_zip else "": write(records)}
+        write, name = _DOCUMENTS[format]
+        name = output.name if is_file else name
+        texts[name] = partial(write, records)
+        if format == "paddleocr" and name.lower() == "label.txt":  # PPOCRLabel opens no other
+            texts[name] = partial(paddleocr.write, records, for_editor=True)
+            texts["fileState.txt"] = partial(paddleocr.write_states, records)
+        output = output if is_zip else folder / name
     elif format in _LINES:
         texts = _line_files(records, _LINES[format])
     else:
-        texts = _labelme_files(records, None if is_zip else output)
-
-    contents = {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
-    files = {"": _zipped(contents)} if is_zip else contents
-    _save({output / name: data for name, data in files.items()}, overwrite, protected)
-    return output
-
-
-def _prepared(record: ImageLabels, format: str) -> ImageLabels:
-    """The record in the frame that the format's readers assume."""
-    frame = "stored" if format == "mmocr" or format in _LINES else "upright"
-    if (record.frame != frame or not record.width) and (picture := own_picture(record)):
-        record = in_frame(record, picture[1], frame)
-    if not record.width and format in ("coco", "mmocr", "labelme"):
-        raise InputError(
-            f"{format} needs each picture's size, and the labels of {record.name!r} do not give "
-            "it. Name the folder of pictures with --images"
-        )
-    if record.page and format != "jsonl":  # no other format has pages
-        record = replace(record, name=record.name_with_page(), path=None)
-    return record
+        for name, record in zip(_file_names(records, "", ".json"), records, strict=True):
+            texts[name] = partial(labelme.write, record, None if is_zip else (folder / name).parent)
+    if is_zip:
+        return output, {output: partial(_zipped, texts)}
+    return output, {folder / name: partial(_encoded, make) for name, make in texts.items()}
 
 
 def _file_names(records: list[ImageLabels], prefix: str, suffix: str) -> list[str]:
     """A label file for each picture. Pictures that differ only in extension keep it."""
-    pictures = without_common_folder(record.name for record in records)
+    pictures = without_common_folder(record.name_with_page() for record in records)
     uses = Counter(stem_of(picture).lower() for picture in pictures)
     names = []
-    for picture in pictures:
-        stem = stem_of(picture) if uses[stem_of(picture).lower()] == 1 else picture
-        folder, slash, name = stem.rpartition("/")
+    for picture, record in zip(pictures, records, strict=True):
+        is_shared = uses[stem_of(picture).lower()] > 1 or _is_page_name_taken(record)
+        folder, slash, name = (picture if is_shared else stem_of(picture)).rpartition("/")
         if prefix == "res_" and name.startswith("ts_img_"):  # MLT's test pictures
             name = name.removeprefix("ts_")
         names.append(f"{folder}{slash}{prefix}{name}{suffix}")
@@ -116,35 +126,34 @@ def _file_names(records: list[ImageLabels], prefix: str, suffix: str) -> list[st
     return names
 
 
-def _line_files(records: list[ImageLabels], format: _Lines) -> dict[str, str]:
+def _is_page_name_taken(record: ImageLabels) -> bool:
+    """Whether a picture such as scan_page1.png lies beside scan.pdf."""
+    if not (record.page and record.path):
+        return False
+    stem = stem_of(with_page(str(record.path), record.page))
+    return any(Path(stem + suffix).exists() for suffix in PICTURE_SUFFIXES)
+
+
+def _line_files(records: list[ImageLabels], format: _Lines) -> dict[str, Callable[[], str]]:
+    def text_of(record: ImageLabels) -> str:
+        regions = (r for r in record.regions if not (format.is_submission and r.ignore))
+        return "".join(f"{format.write(region)}\n" for region in regions)
+
     if format.is_submission and (count := sum(r.ignore for x in records for r in x.regions)):
         logger.warning("A submission has no don't-care regions: %d are left out.", count)
-    return {
-        name: "".join(
-            f"{format.write(region)}\n"
-            for region in record.regions
-            if not (format.is_submission and region.ignore)
-        )
-        for name, record in zip(_file_names(records, format.prefix, ".txt"), records, strict=True)
-    }
+    names = _file_names(records, format.prefix, ".txt")
+    return {name: partial(text_of, record) for name, record in zip(names, records, strict=True)}
 
 
-def _labelme_files(records: list[ImageLabels], folder: Path | None) -> dict[str, str]:
-    texts = {}
-    for name, record in zip(_file_names(records, "", ".json"), records, strict=True):
-        picture = parts_of(record.name)[-1]
-        if folder is not None and (found := own_picture(record)):
-            path = found[0].parent.resolve() / found[0].name
-            picture = Path(os.path.relpath(path, (folder / name).parent.resolve())).as_posix()
-        texts[name] = labelme.write(record, picture)
-    return texts
+def _encoded(make: Callable[[], str]) -> bytes:
+    return make().encode(errors="backslashreplace")
 
 
-def _zipped(contents: dict[str, bytes]) -> bytes:
+def _zipped(texts: dict[str, Callable[[], str]]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in contents.items():
-            archive.writestr(name.encode(errors="backslashreplace").decode(), data)
+        for name, make in texts.items():
+            archive.writestr(name.encode(errors="backslashreplace").decode(), _encoded(make))
     return buffer.getvalue()
 
 
@@ -160,17 +169,3 @@ def check_not_input(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
-
-
-def _save(files: dict[Path, bytes], overwrite: bool, protected: Iterable[Path]) -> None:
-    try:
-        check_not_input(files, protected)
-        if not overwrite and (taken := next((path for path in files if path.exists()), None)):
-            raise InputError(f"{taken} already exists; choose another output, or remove it")
-        for path, data in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(data)
-    except OSError as error:
-        raise InputError(
-            f"cannot write {error.filename or 'the labels'}: {error.strerror}"
-        ) from None

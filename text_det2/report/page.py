@@ -11,13 +11,14 @@ import jinja2
 import numpy as np
 from PIL import Image
 
+from ..atomic import write_file
 from ..errors import InputError
 from ..formats import ImageLabels
-from ..formats.pictures import own_picture
+from ..formats.frames import size_in
+from ..formats.pictures import find_picture
 from ..metrics import Evaluation
 from ..metrics.curve import Curve
-from ..picture_files import UNREADABLE, orientation_of
-from ..runtime.images import to_rgb, turned_upright
+from ..runtime.images import Page, read_image, turned_upright
 from .breakdown import recall_by_trait
 from .errors import KINDS, UNCOUNTED, Verdicts, classify
 
@@ -50,11 +51,7 @@ def write_report(evaluation: Evaluation, path: str | Path, title: str = "") -> N
         traits=recall_by_trait(scene, verdicts),
         pictures=[_picture(by_iou, verdicts, number) for number in worst],
     )
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_text(page, encoding="utf-8", errors="backslashreplace")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    write_file(Path(path), page.encode(errors="backslashreplace"))
 
 
 def _error_counts(truth: np.ndarray, found: np.ndarray) -> Counter[str]:
@@ -105,19 +102,16 @@ def _picture(evaluation: Evaluation, verdicts: Verdicts, number: int) -> dict[st
 
 def _embedded(record: ImageLabels) -> tuple[str, tuple[int, int]] | None:
     """The picture as a small base64 JPEG, in the record's frame, and its full size."""
-    if not (picture := own_picture(record)):
+    if not (picture := find_picture(record)):
         return None
-    path, header = picture
-    buffer = io.BytesIO()
+    path, page, header = picture
     try:
-        with Image.open(path) as stored:
-            stored.draft("RGB", (_PICTURE_SIDE, _PICTURE_SIDE))
-            pixels = to_rgb(stored)
-            if record.frame == "upright":
-                pixels = turned_upright(pixels, orientation_of(stored))
-    except UNREADABLE:
+        pixels = read_image(Page(path, page), least_scale=_PICTURE_SIDE / max(header[:2]))
+    except InputError:
         return None
-    shown = Image.fromarray(pixels)
+    if record.frame == "stored":  # 6 and 8 undo each other, and any other turn undoes itself
+        pixels = turned_upright(pixels, {6: 8, 8: 6}.get(header.orientation, header.orientation))
+    shown, buffer = Image.fromarray(pixels), io.BytesIO()
     shown.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
     shown.save(buffer, "JPEG", quality=78)
-    return base64.b64encode(buffer.getvalue()).decode(), header.size(record.frame)
+    return base64.b64encode(buffer.getvalue()).decode(), size_in(record.frame, header)
