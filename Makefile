@@ -2,8 +2,10 @@ ENVIRONMENT ?= environment.yml
 BIN := .conda/bin
 # Without any of the three, a private micromamba is fetched.
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) .micromamba/bin/micromamba)
+# The plain install is tested on the newest Python that ONNX Runtime is built for.
+PLAIN_PYTHON ?= python$(shell cat .python-version)
 
-.PHONY: env demo test lint
+.PHONY: env demo test test-wheel lint
 
 env: .conda/.installed
 
@@ -14,6 +16,14 @@ demo: env
 
 test: lint
 	$(BIN)/python -m pytest
+
+# PYTHONSAFEPATH keeps the checkout off the path, so that the tests import the installed wheel.
+test-wheel:
+	rm -rf .plain build
+	$(PLAIN_PYTHON) -m venv .plain
+	.plain/bin/python -m pip wheel --quiet --no-deps --wheel-dir .plain/wheel .
+	.plain/bin/python -m pip install --quiet "$$(echo .plain/wheel/*.whl)[test]"
+	PYTHONSAFEPATH=1 .plain/bin/python -m pytest $(PYTEST_OPTIONS)
 
 lint: env
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-# `make env ENVIRONMENT=environment-cuda.yml`. conda-forge's CUDA build is for Python 3.11.
+# `make env ENVIRONMENT=environment-cuda.yml`. This file is untested.
 name: text_det2
 channels:
   - conda-forge

@@ -3,7 +3,7 @@
 
 import argparse
 
-from text_det2.errors import MissingPackageError, require_training_stack
+from text_det2.errors import MissingPackageError, hide_future_warnings, require_training_stack
 
 EXAMPLES = """examples:
   %(prog)s --config-file configs/General/pan_rcnn_lite.yaml \\
@@ -37,6 +37,7 @@ def argument_parser() -> argparse.ArgumentParser:
 
 
 if __name__ == "__main__":
+    hide_future_warnings()
     try:
         require_training_stack()
     except MissingPackageError as error:

@@ -1,7 +1,9 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,28 @@ from text_det2.geometry.quads import box_corners
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+# A plain install runs the tests that need no PyTorch.
+IS_PLAIN = find_spec("torch") is None
+TRAINING_FOLDERS = [Path(__file__).parent / name for name in ("data", "engine", "modeling")]
+TRAINING_IMPORT = re.compile(
+    r"^(from|import) (torch|detectron2|timm|onnx"
+    r"|text_det2\.(config|config_rules|data|engine|evaluation|export|modeling|plugin))\b",
+    re.MULTILINE,
+)
+
+
+def pytest_ignore_collect(collection_path):
+    is_test = collection_path.match("test_*.py")
+    needs_training = collection_path in TRAINING_FOLDERS or (
+        is_test and TRAINING_IMPORT.search(collection_path.read_text("utf-8"))
+    )
+    return True if IS_PLAIN and needs_training else None
+
+
+def pytest_runtest_setup(item):
+    if IS_PLAIN and item.get_closest_marker("training"):
+        pytest.skip("needs PyTorch and Detectron2")
 
 
 @pytest.fixture(scope="session")

@@ -8,10 +8,7 @@ from pathlib import Path
 from shutil import copy, copytree
 
 import pytest
-from detectron2.config import get_cfg
-
-from text_det2 import add_text_config
-from text_det2.config_rules import all_keys, value_of
+from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "datasets/README.md"])
@@ -20,16 +17,24 @@ SHORTER = {
     "--minutes 10": "--minutes 0.01",
     "SOLVER.MAX_ITER 2000": "SOLVER.MAX_ITER 1 SOLVER.IMS_PER_BATCH 2",
 }
+PLAIN = ("README.md", "detecting.md")  # whose examples must run without PyTorch
 SET_UP = re.compile(r"^(pip|make) .*", re.MULTILINE)
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+    "page",
+    [
+        pytest.param(page, marks=[] if page.name in PLAIN else pytest.mark.training, id=page.name)
+        for page in PAGES
+        if BLOCK.search(page.read_text("utf-8"))
+    ],
 )
 def test_commands_and_snippets_run(page, own_data, tmp_path):
     copy(own_data[0], tmp_path)
     copytree(own_data[1], tmp_path / "images")
     copy(own_data[1] / "0.png", tmp_path / "sign.png")
+    first, second = (Image.open(own_data[1] / name) for name in ("0.png", "1.png"))
+    first.save(tmp_path / "scan.pdf", save_all=True, append_images=[second], resolution=200)
     for name in ("configs", "text_det2", "train_net.py"):
         (tmp_path / name).symlink_to(ROOT / name)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -49,10 +54,16 @@ def test_links_lead_somewhere(page):
         assert target.exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", own).replace(" ", "-") for own in headings]
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
+@pytest.mark.training
 def test_the_config_page_has_every_key_with_its_default():
+    from detectron2.config import get_cfg
+
+    from text_det2 import add_text_config
+    from text_det2.config_rules import all_keys, value_of
+
     cfg = get_cfg()
     stock = set(all_keys(cfg))
     add_text_config(cfg)

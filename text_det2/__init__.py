@@ -4,6 +4,8 @@ Names load on first use, so importing the package is quick and needs no PyTorch.
 plugin name imports Detectron2 and fills its registries.
 """
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +21,12 @@ if TYPE_CHECKING:
     from .plugin import register_text_dataset as register_text_dataset
     from .runtime.detector import TextDetector as TextDetector
     from .runtime.result import TextResult as TextResult
+
+# Nothing may report anywhere. Both libraries read these as they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # timm fetches ImageNet weights through it
+if _onnxruntime := sys.modules.get("onnxruntime"):
+    _onnxruntime.disable_telemetry_events()
 
 _HOMES = {
     "InputError": ".errors",

@@ -127,3 +127,15 @@ def write_files(files: Mapping[Path, bytes], remove: Iterable[Path] = ()) -> Non
             transaction.write(path, data)
         for path in remove:
             transaction.remove(path)
+
+
+def append(path: Path, data: bytes) -> None:
+    """Add all of `data` to the end of a file, or none of it."""
+    with reporting_failure(path):
+        size = path.stat().st_size
+        try:
+            with path.open("ab") as stream:
+                stream.write(data)
+        except BaseException:
+            os.truncate(path, size)
+            raise

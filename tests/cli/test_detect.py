@@ -1,4 +1,5 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -105,12 +106,15 @@ def test_labels_are_replaced_until_someone_corrects_them(command, own_data, tmp_
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the signals are POSIX's")
-@pytest.mark.parametrize("stop", ["Ctrl-C", "closed pipe"])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "closed pipe"])
 def test_a_stopped_run_ends_quietly_with_whole_lines(stop, own_data, repository, tmp_path):
+    (folder := tmp_path / "in").mkdir()
     for number in range(1000):  # more output than a pipe holds
-        (tmp_path / f"{number}.png").symlink_to(own_data[1] / "0.png")
+        (folder / f"{number}.png").symlink_to(own_data[1] / "0.png")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/detections.jsonl").write_text("earlier")
     with subprocess.Popen(
-        [sys.executable, "-m", "text_det2", "detect", tmp_path, "--output", tmp_path / "out"],
+        [sys.executable, "-m", "text_det2", "detect", folder, "--output", tmp_path / "out"],
         cwd=repository,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -118,11 +122,94 @@ def test_a_stopped_run_ends_quietly_with_whole_lines(stop, own_data, repository,
         preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
     ) as run:
         printed = run.stdout.readline()
-        if stop == "Ctrl-C":
-            run.send_signal(signal.SIGINT)
+        if stop != "closed pipe":
+            run.send_signal(signal.Signals[stop])
             printed += run.stdout.read()
         run.stdout.close()
         assert run.stderr.read() == b""
     assert run.returncode != 0
-    for output in (printed, (tmp_path / "out/detections.jsonl").read_bytes()):
-        assert len([json.loads(line) for line in output.splitlines()]) < 1000
+    assert (tmp_path / "out/detections.jsonl").read_text() == "earlier"
+    finished = (tmp_path / "out/detections.partial.jsonl").read_bytes()
+    assert finished.startswith(printed)
+    assert 0 < len([json.loads(line) for line in finished.splitlines()]) < 1000
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_a_run_that_read_nothing_replaces_nothing(command, own_data, tmp_path):
+    options = ["--output", tmp_path, "--format", "coco", "--crops"]
+    command("detect", own_data[1] / "0.png", *options)
+    before = contents(tmp_path)
+    done = command("detect", "mistyped.png", own_data[0], *options, "--draw", status=1)
+    assert contents(tmp_path) == before
+    assert "Saved" not in done.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the limit is POSIX's")
+def test_a_full_disk_spares_the_earlier_results(command, own_data, tmp_path):
+    import resource
+
+    options = ["--output", tmp_path, "--format", "coco", "--crops", "--draw"]
+    command("detect", own_data[1] / "0.png", *options)
+    before = contents(tmp_path)
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (0, 0))
+    done = command("detect", own_data[1], *options, status=1, preexec_fn=no_room)
+    assert "cannot write" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert contents(tmp_path) == before
+
+
+def test_every_page_gets_a_line_and_outputs_of_its_own(command, own_data, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    first, second = (Image.open(own_data[1] / name) for name in ("0.png", "1.png"))
+    first.save(folder / "a.tif", save_all=True, append_images=[second])
+    first.save(folder / "a.pdf", save_all=True, append_images=[second], resolution=200)
+    (folder / "a0.pdf").write_bytes((folder / "a.pdf").read_bytes()[:600])
+    shutil.copy(own_data[1] / "0.png", folder / "b.png")
+    (folder / "notes.docx").touch()
+    done = command("detect", folder, "--output", tmp_path / "out", "--draw", status=1)
+    records = [json.loads(line) for line in done.stdout.splitlines()]
+    places = [(r["image"].rpartition(".")[2], r["page"]) for r in records]
+    assert places == [("pdf", 0), ("pdf", 1), ("tif", 0), ("tif", 1), ("png", 0)]
+    assert all(record["instances"] for record in records)
+    assert "a0.pdf: the PDF is damaged" in done.stderr
+    assert "left out 1 other file (.docx)" in done.stderr
+    drawings = {path.stem for path in (tmp_path / "out/drawings").glob("*.jpg")}
+    assert drawings == {"a_page0", "a_page1", "a_page0~2", "a_page1~2", "b"}
+    assert (tmp_path / "out/detections.jsonl").read_text() == done.stdout
+    assert not (tmp_path / "out/detections.partial.jsonl").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no /dev/stdin")
+def test_a_picture_from_a_pipe(command, own_data):
+    done = command("detect", "/dev/stdin", input=(own_data[1] / "0.png").read_bytes(), text=False)
+    assert json.loads(done.stdout)["width"] == 192
+
+
+SHORT_OF_MEMORY = """
+from text_det2.cli import main
+from text_det2.runtime import detector, result
+
+def failing(function, width):
+    def call(*arguments):
+        if any(getattr(a, "shape", ())[1:] == (width, 3) for a in arguments):
+            raise MemoryError
+        return function(*arguments)
+    return call
+
+detector.find_lines = failing(detector.find_lines, 50)
+result.draw_outlines = failing(result.draw_outlines, 60)
+main()
+"""
+
+
+def test_a_lack_of_memory_costs_one_picture(python, tmp_path):
+    paths = [tmp_path / f"{width}.png" for width in (50, 60, 70)]
+    for path in paths:
+        Image.new("RGB", (int(path.stem), 40)).save(path)
+    done = python("-c", SHORT_OF_MEMORY, "detect", *paths, "--output", tmp_path, "--draw", status=1)
+    assert [json.loads(line)["width"] for line in done.stdout.splitlines()] == [60, 70]
+    assert done.stderr.count("not enough memory") == 2
+    assert [path.name for path in tmp_path.glob("drawings/*.jpg")] == ["70.jpg"]

@@ -5,11 +5,8 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import onnx
 import pytest
 import shapely
-import torch
-from detectron2.engine import DefaultPredictor
 from PIL import Image
 
 from text_det2 import InputError, TextDetector, model_zoo
@@ -32,9 +29,11 @@ def run_folder(model, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module", params=["onnx", "detectron2"])
-def detector(request, model, run_folder):
-    return TextDetector(model if request.param == "onnx" else run_folder)
+@pytest.fixture(
+    scope="module", params=["onnx", pytest.param("detectron2", marks=pytest.mark.training)]
+)
+def detector(request, model):
+    return TextDetector(model if request.param == "onnx" else request.getfixturevalue("run_folder"))
 
 
 def assert_finds(instances, boxes):
@@ -89,6 +88,7 @@ def test_a_picture_of_something_else_has_no_text(detector):
     assert detector(Image.fromarray(clouds).resize((640, 480))).instances == []
 
 
+@pytest.mark.training
 def test_the_shipped_export_is_the_shipped_checkpoint(model, run_folder, sign):
     image, _ = sign(900, 600, WORDS)
     exported, original = TextDetector(model), TextDetector(run_folder)
@@ -109,8 +109,12 @@ def test_threads_maps_and_pickles_agree_with_plain_calls(detector, sign):
     assert isinstance(error, InputError)
 
 
+@pytest.mark.training
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
 def test_default_predictor_gives_fields_in_the_original_pictures_pixels(model, sign, device):
+    import torch
+    from detectron2.engine import DefaultPredictor
+
     if device == "cuda" and not torch.cuda.is_available():
         pytest.skip("no CUDA device")
     cfg = model_zoo.get_config(MODELS[model].config, trained=True)
@@ -136,7 +140,10 @@ def test_a_detector_outlives_a_change_of_directory(model, sign, monkeypatch, tmp
     assert [len(r.instances) for r in detector.map([sign(400, 240, WORDS)[0]] * 2)] == [3, 3]
 
 
+@pytest.mark.training
 def test_a_newer_or_damaged_export_says_so(tmp_path):
+    import onnx
+
     graph = onnx.load(model_folder("pan") / "proposals.onnx")
     onnx.helper.set_model_props(graph, {"text_det2": '{"format_version": 99}'})
     onnx.save(graph, tmp_path / "proposals.onnx")

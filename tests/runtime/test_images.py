@@ -1,3 +1,4 @@
+import io
 import struct
 
 import numpy as np
@@ -6,7 +7,7 @@ from PIL import Image, ImageOps
 
 from text_det2 import InputError, TextDetector
 from text_det2.runtime.images import read_image
-from text_det2.runtime.inputs import list_inputs
+from text_det2.runtime.inputs import Stems, list_inputs
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def assert_alike(array, image):
 def test_formats_and_modes(picture, tmp_path, suffix, mode):
     path = tmp_path / f"café sign.{suffix}"
     picture.convert(mode).save(path)
-    for source in (path, str(path), path.read_bytes(), Image.open(path)):
+    for source in (path, str(path), path.read_bytes(), path.open("rb"), Image.open(path)):
         assert_alike(read_image(source), picture)
 
 
@@ -82,19 +83,18 @@ def test_arrays():
         read_image(blue / 255)
 
 
-def test_outputs_of_the_same_stem_and_of_pages_get_their_own_names(picture, tmp_path):
-    for name in ("a10.png", "a2.png", "a2.jpg"):
-        picture.save(tmp_path / name)
-    picture.save(tmp_path / "b.tif", save_all=True, append_images=[picture])
-    inputs, _ = list_inputs([tmp_path])
-    assert [own.stem for own in inputs] == ["a2", "a2~2", "a10", "b_page0", "b_page1"]
-
-
-def test_no_picture_in_a_folder_is_passed_over(tmp_path):
-    for name in ("img_10.jfif", "img_2.HEIC", "notes.txt"):
+def test_no_picture_in_a_folder_is_passed_over_in_silence(tmp_path):
+    for name in ("img_10.jfif", "img_2.HEIC", "scan.PDF", "a.txt", "b.txt", "c.cr2", ".DS_Store"):
         (tmp_path / name).touch()
-    inputs, _ = list_inputs([tmp_path])
-    assert [own.page.path.name for own in inputs] == ["img_2.HEIC", "img_10.jfif"]
+    inputs, _, (note,) = list_inputs([tmp_path])
+    assert [path.name for path, _ in inputs] == ["img_2.HEIC", "img_10.jfif", "scan.PDF"]
+    assert "left out 3 other files (.txt, .cr2)" in note
+
+
+def test_stems_differ_on_any_disk():
+    wanted = ["a", "A", "a~2", "a", "caf\u00e9", "cafe\u0301"]
+    expected = ["a", "A~2", "a~2~2", "a~3", "caf\u00e9", "cafe\u0301~2"]
+    assert [*map(Stems().claim, wanted)] == expected
 
 
 def test_postscript_is_never_run(tmp_path):
@@ -134,7 +134,49 @@ def test_a_picture_named_twice_is_one_input(picture, tmp_path):
     assert len(list_inputs([tmp_path, tmp_path / "a.png"])[0]) == 1
 
 
-def test_a_pdf_is_refused_with_advice(picture, tmp_path):
-    picture.save(tmp_path / "a.PDF")
-    with pytest.raises(InputError, match="Render its pages"):
-        read_image(tmp_path / "a.PDF")
+@pytest.mark.parametrize("mode", ["L", "RGBA", "I;16"])
+def test_a_turned_tiff_without_compression(picture, tmp_path, mode):
+    stored = picture.transpose(Image.Transpose.ROTATE_90).convert("L").convert(mode)
+    stored.save(path := tmp_path / "a.tif", tiffinfo={0x0112: 6})
+    for source in (path, Image.open(path)):
+        assert_alike(read_image(source), picture)
+
+
+def test_a_buffer_that_was_just_saved_to(picture):
+    picture.save(buffer := io.BytesIO(), "PNG")
+    for source in (buffer, buffer, bytearray(buffer.getvalue()), buffer.getbuffer()):
+        assert_alike(read_image(source), picture)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [(None, "not None"), (3, "not int"), (["a.png"], "not list"), (io.StringIO(), "as text")],
+)
+def test_what_is_no_picture_is_named(source, message):
+    detector = TextDetector()
+    with pytest.raises(InputError, match=message):
+        detector(source)
+    with pytest.raises(InputError, match=message):
+        next(detector.pages(source))
+    assert message in str(*detector.map([source]))
+
+
+def test_map_refuses_one_picture_in_place_of_many(picture, tmp_path):
+    detector = TextDetector()
+    for one in ("folder", tmp_path, b"abc", io.BytesIO(), picture, np.asarray(picture), None):
+        with pytest.raises(InputError, match="list of pictures"):
+            detector.map(one)
+    assert [r.width for r in detector.map(np.stack([picture] * 2))] == [120, 120]
+
+
+def test_map_reads_what_a_caller_reuses_before_it_changes():
+    def refilled():
+        array, buffer = np.zeros((8, 8, 3), np.uint8), io.BytesIO()
+        for shade in range(0, 8, 2):
+            array[:] = shade
+            yield array
+            buffer.seek(0)
+            Image.new("L", (8, 8), shade + 1).save(buffer, "BMP")
+            yield buffer
+
+    assert [r.image.max() for r in TextDetector().map(refilled())] == [*range(8)]

@@ -3,12 +3,14 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
-from ..errors import InputError, MissingPackageError
+from ..errors import InputError, MissingPackageError, hide_future_warnings
 from ..picture_files import allow_large_pictures
 
 COMMANDS = ["detect", "evaluate", "train", "convert", "check", "synth", "export", "models"]
@@ -23,7 +25,28 @@ for name in COMMANDS:
     app.command()(getattr(import_module(f"{__name__}.{name}"), name))
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"text-det2 {version('text_det2')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    hide_future_warnings()
+    # As for Ctrl-C, so that no half-written file is left behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     allow_large_pictures()
     # OpenBLAS's idle threads spin for 2 ** this many cycles. By default they slow the start.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
@@ -32,3 +55,5 @@ def main() -> None:
         app(prog_name="text-det2")
     except (InputError, MissingPackageError, OSError) as error:
         sys.exit(f"error: {error}")
+    except MemoryError:
+        sys.exit("error: there is not enough memory")

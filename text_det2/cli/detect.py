@@ -2,14 +2,15 @@
 
 import json
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..errors import InputError
+from ..errors import InputError, reporting_exhaustion
 from ..runtime.shipped import DEFAULT_MODEL
 from ..user_code import import_user_modules
 from .label_options import check_choice
@@ -23,7 +24,9 @@ class Level(StrEnum):
 
 
 def detect(
-    paths: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Pictures or folders.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="Pictures, PDFs or folders.")
+    ],
     model: Annotated[
         str, typer.Option(help="A shipped model, a training run's folder or an exported folder.")
     ] = DEFAULT_MODEL,
@@ -48,7 +51,7 @@ def detect(
     crops: Annotated[bool, typer.Option("--crops", help="Save each text, straightened.")] = False,
     imports: Imports = None,
 ) -> None:
-    """Find the text in pictures, and print a JSON line for each."""
+    """Find the text in pictures, and print a JSON line for each picture or page."""
     if output is None and (draw or crops or format):
         raise typer.BadParameter("--draw, --crops and --format need --output DIR.")
     if maps and not draw:
@@ -58,56 +61,77 @@ def detect(
 
         check_choice("--format", format, WRITABLE_FORMATS)
     from ..runtime.detector import TextDetector
-    from ..runtime.inputs import list_inputs
-    from ..runtime.saving import LabelFolder, PictureFolder
+    from ..runtime.inputs import Stems, list_inputs
+    from ..runtime.saving import Detections, LabelFolder, PictureFolder
 
     import_user_modules(imports or [])
     detector = TextDetector(model, device=device, threshold=threshold, size=size)
     if maps and not detector.has_maps:
         raise typer.BadParameter("--maps needs a cascade, such as --model cascade.")
-    inputs, errors = list_inputs(paths)
+    inputs, errors, notes = list_inputs(paths)
+    for note in notes:
+        print(f"note: {note}", file=sys.stderr)
+    failures = _Failures()
     for error in errors:
-        _report(error)
-    failed = bool(errors)
+        failures.report(error)
+    files, stems = [path for path, _ in inputs], Stems()
+    detections = Detections(output) if output else None
     labels = LabelFolder(output, format) if output and format else None
-    drawings = PictureFolder(output / "drawings", inputs) if output and draw else None
-    layers = PictureFolder(output / "maps", inputs) if output and maps else None
-    cuttings = PictureFolder(output / "crops", inputs) if output and crops else None
+    drawings = PictureFolder(output / "drawings", files) if output and draw else None
+    layers = PictureFolder(output / "maps", files) if output and maps else None
+    cuttings = PictureFolder(output / "crops", files) if output and crops else None
 
-    with ExitStack() as stack:
-        advance = stack.enter_context(progress_bar("Detecting", len(inputs)))
-        streams = [sys.stdout]  # only now, since the bar may have replaced it
-        if output:
-            output.mkdir(parents=True, exist_ok=True)
-            saved = output / "detections.jsonl"
-            streams.append(stack.enter_context(saved.open("w", encoding="utf-8")))
-        for (page, stem), result in zip(
-            inputs, detector.map([i.page for i in inputs]), strict=True
-        ):
-            advance()
+    with progress_bar("Detecting", len(inputs)) as bar:
+        for index, result in detector.map_pages(files):
+            path, stem = inputs[index]
             if isinstance(result, InputError):
-                _report(result)
-                failed = True
+                failures.report(result)
+                stems.claim(stem)  # so that the others' names do not depend on its failure
+                bar()
                 continue
-            record = {"image": str(page.path), "page": page.number, **result.to_dict(level.value)}
+            if result.page == 0:
+                bar.extend(result.page_count - 1)
+            stem = stems.claim(f"{stem}_page{result.page}" if result.page_count > 1 else stem)
+            record = {"image": str(path), "page": result.page, **result.to_dict(level.value)}
             if drawings:
-                drawings.save(f"{stem}.jpg", result.draw(level.value))
+                with failures.going_on(f"{path}, drawing"):
+                    drawings.save_drawing(stem, result.draw(level.value))
             if layers:
-                layers.save(f"{stem}.jpg", detector.draw_maps(result.image))
+                with failures.going_on(f"{path}, maps"):
+                    layers.save_drawing(stem, detector.draw_maps(result.image))
             if cuttings:
-                files = cuttings.save_crops(stem, result.crops(level.value))
-                for instance, file in zip(record["instances"], files, strict=True):
-                    instance["crop"] = str(file)
+                with failures.going_on(f"{path}, crops"):
+                    saved = cuttings.save_crops(stem, result.crops(level.value))
+                    for instance, crop in zip(record["instances"], saved, strict=True):
+                        instance["crop"] = str(crop)
             line = json.dumps(record) + "\n"
-            for stream in streams:
-                stream.write(line)
-                stream.flush()
-    if output:
+            if detections:
+                detections.add(line)
+            sys.stdout.write(line)
+            sys.stdout.flush()
+            bar()
+    if detections and detections.count:
+        detections.finish()
         if labels:
-            labels.replace_with(saved)
+            labels.replace_with(detections.path)
         print(f"Saved in {output}", file=sys.stderr)
-    raise typer.Exit(1 if failed else 0)
+    raise typer.Exit(1 if failures.count else 0)
 
 
-def _report(error: InputError) -> None:
-    print(f"error: {error}", file=sys.stderr)
+class _Failures:
+    """Faults of single pictures, which are named and counted while the batch goes on."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def report(self, error: InputError) -> None:
+        print(f"error: {error}", file=sys.stderr)
+        self.count += 1
+
+    @contextmanager
+    def going_on(self, name: str) -> Iterator[None]:
+        try:
+            with reporting_exhaustion(name):
+                yield
+        except InputError as error:
+            self.report(error)

@@ -31,30 +31,35 @@ def synth(
 ) -> None:
     """Make pictures of scenes and documents, with COCO labels."""
     import numpy as np
-    from PIL import Image
 
-    from ..formats import ImageLabels, write_labels
-    from ..runtime.inputs import list_inputs
+    from .. import atomic
+    from ..file_names import list_pictures
+    from ..formats import ImageLabels
+    from ..formats.writing import _label_files
+    from ..runtime.saving import encode
     from ..synth import Generator, Photograph
     from ..synth.fonts import SYSTEM_FOLDERS
 
     images, labels = output / "images", output / "labels.json"
     if not overwrite and (images.exists() or labels.exists()):
         raise InputError(f"{output} already has images/ or labels.json. Choose another --output.")
-    found, errors = list_inputs([backgrounds] if backgrounds else [])
-    if errors:
-        raise errors[0]
-    photographs = [Photograph(picture.page.path) for picture in found]
+    photographs = []
+    if backgrounds:
+        paths = (backgrounds / name for name in list_pictures(backgrounds))
+        photographs = [Photograph(path) for path in paths if path.suffix.lower() != ".pdf"]
+        if not photographs:
+            raise InputError(f"{backgrounds}: no pictures (.jpg, .png and so on) in it")
     generator = Generator(photographs, font_folders=fonts or SYSTEM_FOLDERS)
     typer.echo(f"Scripts: {', '.join(s.name for s in generator.fonts.scripts)}", err=True)
 
-    images.mkdir(parents=True, exist_ok=True)
     records = []
-    with progress_bar("Drawing", count) as advance:
+    # New pictures under earlier labels would be wrong, so all take their places at the end.
+    with atomic.Transaction() as transaction, progress_bar("Drawing", count) as advance:
         for number in range(count):
             image, words = generator(np.random.default_rng([seed, number]))
             records.append(ImageLabels(f"synth_{number:06}.jpg", words, *image.shape[1::-1]))
-            Image.fromarray(image).save(images / records[-1].name, quality=95)
+            transaction.write(images / records[-1].name, encode(image, "JPEG", quality=95))
             advance()
-    write_labels(records, "coco", labels, overwrite=overwrite)
+        for path, make in _label_files(records, "coco", labels)[1].items():
+            transaction.write(path, make())
     typer.echo(f"Saved in {output}", err=True)

@@ -1,5 +1,6 @@
 """Checkpoints that load completely or not at all."""
 
+import io
 import pickle
 import tarfile
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import Any
 import torch
 from detectron2.checkpoint import DetectionCheckpointer
 
+from .. import atomic
 from ..errors import InputError
 from ..modeling import TextCascade
 from ..modeling.weights import TRUNK, check_fit
@@ -60,9 +62,10 @@ def read_checkpoint(path: str | Path) -> dict[str, Any]:
 
 
 def write_checkpoint(state: dict[str, Any], path: Path) -> None:
-    unfinished = path.with_name("checkpoint.unfinished")
-    torch.save(state, unfinished)
-    unfinished.replace(path)
+    contents = io.BytesIO()  # writing for itself, PyTorch hides a full disk behind its own error
+    torch.save(state, contents)
+    with atomic.open_file(path) as stream:
+        stream.write(contents.getbuffer())
 
 
 class StrictCheckpointer(DetectionCheckpointer):
@@ -103,6 +106,4 @@ class StrictCheckpointer(DetectionCheckpointer):
         write_checkpoint(
             {"model": self.model.state_dict(), **state, **kwargs}, folder / f"{name}.pth"
         )
-        unfinished = folder / "last_checkpoint.unfinished"
-        unfinished.write_text(f"{name}.pth", encoding="utf-8")
-        unfinished.replace(folder / "last_checkpoint")
+        atomic.write_file(folder / "last_checkpoint", f"{name}.pth".encode())

@@ -7,6 +7,8 @@ from .centre_lines import CentreLine, bent_centre_line, path_length, resample
 from .polygons import bounding_box
 from .quads import axes
 
+_LONGEST_SIDE = 16_000  # OpenCV's remap refuses a source or a result of 32,767 pixels a side
+
 
 def straighten(
     image: np.ndarray, polygon: np.ndarray, quad: np.ndarray, margin: float
@@ -14,11 +16,19 @@ def straighten(
     """The text, level and at its own size, with `margin` times its height added on each side."""
     line = bent_centre_line(polygon, quad)
     points = _quad_grid(quad, margin) if line is None else _line_grid(line, margin)
-    # OpenCV refuses a source of more than 32,767 pixels a side, so it gets only the part it needs.
+    return _sample(image, points)
+
+
+def _sample(image: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The picture at (H, W, 2) points. OpenCV gets only the part it needs, in pieces if long."""
     last = np.array(image.shape[1::-1]) - 1
     low, high = bounding_box(points.reshape(-1, 2)).reshape(2, 2).clip(0, last).astype(int)
     low = np.maximum(low - 2, 0)
     part = image[low[1] : high[1] + 3, low[0] : high[0] + 3]
+    if max(*points.shape, *part.shape) > _LONGEST_SIDE:
+        axis = int(points.shape[1] > points.shape[0])
+        halves = np.array_split(points, 2, axis)
+        return np.concatenate([_sample(image, half) for half in halves], axis)
     x, y = np.moveaxis((points - low - 0.5).astype(np.float32), 2, 0)
     return cv2.remap(part, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 

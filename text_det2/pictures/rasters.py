@@ -55,7 +55,7 @@ class _Picture(Document):
         pass
 
     def _header(self, number: int) -> Header:
-        return Header(*self._image.size, orientation_of(self._image))
+        return Header(self._image.width, self._image.height, orientation_of(self._image))
 
     def _decode(self, number: int, least_scale: float) -> tuple[Image.Image, int]:
         image = self._image
@@ -86,7 +86,7 @@ class _Animation(_Picture):
             self._image.seek(number)
 
     def _header(self, number: int) -> Header:
-        return Header(*self._image.size, self._orientation)
+        return Header(self._image.width, self._image.height, self._orientation)
 
     def _decode(self, number: int, least_scale: float) -> tuple[Image.Image, int]:
         orientation = self._orientation

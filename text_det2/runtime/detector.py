@@ -2,19 +2,19 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
-from ..errors import InputError
-from ..picture_files import UNREADABLE
+from ..errors import InputError, reporting_exhaustion
 from .cascade_backend import CascadeBackend
-from .images import ImageSource, read_image
+from .images import ImageSource
+from .jobs import Job, check_many, page_jobs, picture_job
 from .models import located, open_model
 from .result import TextResult
 from .search import find_lines
@@ -31,18 +31,8 @@ def _usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-def _snapshot(image: ImageSource) -> ImageSource | InputError:
-    """A caller may refill one array or seek in one image while it is still queued."""
-    if not isinstance(image, np.ndarray | Image.Image):
-        return image
-    try:
-        return image.copy()
-    except UNREADABLE as error:  # Pillow decodes only now
-        return InputError(f"The picture: {error}")
-
-
 class TextDetector:
-    """Finds words in pictures. One detector may be pickled, and called from several threads."""
+    """Finds words in pictures. A detector may be pickled, forked, and shared among threads."""
 
     def __init__(
         self,
@@ -71,9 +61,17 @@ class TextDetector:
         self._threads = threads or min(_usable_cores(), 8)
         # The working directory may have changed by the time that `map` opens the model again.
         self._open = partial(open_model, located(model), device)
-        self._backend = self._open(self._threads)
+        self._opened = os.getpid(), self._open(self._threads)
         self.threshold = self._backend.settings.threshold if threshold is None else threshold
         self.size = size
+
+    @property
+    def _backend(self) -> Backend:
+        process, backend = self._opened
+        if process != os.getpid() and backend.is_export:  # a fork leaves its threads behind
+            backend = self._open(self._threads)
+            self._opened = os.getpid(), backend
+        return backend
 
     def __getstate__(self) -> dict[str, Any]:
         return self._arguments | {"threshold": self.threshold, "size": self.size}
@@ -82,39 +80,48 @@ class TextDetector:
         TextDetector.__init__(self, **state)
 
     def __call__(self, image: ImageSource, *, bgr: bool = False) -> TextResult:
-        """Search a path, bytes, a PIL image or an RGB array (`bgr=True` for OpenCV's order)."""
-        return self._detect(self._backend, image, bgr)
+        """Search one picture.
+
+        Args:
+            image: a path, bytes, a binary file, a PIL image, or an (H, W, 3) RGB array.
+            bgr: whether an array has OpenCV's order of channels.
+
+        Raises:
+            InputError: if the picture cannot be read, or its file has several pages.
+        """
+        return self._detect(self._backend, picture_job(image, bgr))
+
+    def pages(self, file: ImageSource, *, bgr: bool = False) -> Iterator[TextResult]:
+        """A result for each page of a PDF or a TIFF, each frame of an animation, or one picture.
+
+        Raises:
+            InputError: for the first page that could not be read, once the others are given.
+        """
+        first_error = None
+        for _, result in self.map_pages([file], bgr=bgr):
+            if isinstance(result, InputError):
+                first_error = first_error or result
+            else:
+                yield result
+        if first_error:
+            raise first_error
 
     def map(
         self, images: Iterable[ImageSource], *, bgr: bool = False
     ) -> Iterator[TextResult | InputError]:
-        """Results in order, quicker than a loop. An unreadable picture gives its error instead."""
-        backend, workers = self._backend, 1
-        count = len(images) if isinstance(images, Sized) else _MAX_WORKERS
-        if backend.is_export and min(self._threads, count) > 1:
-            # Whole pictures side by side keep the cores busier than one picture split among them.
-            workers = min(self._threads, count, _MAX_WORKERS)
-            backend = self._open(self._threads // workers)
+        """A result or an error for each picture, in order. It is quicker than a loop."""
+        check_many(images)
+        jobs = ((0, picture_job(image, bgr, is_queued=True)) for image in images)
+        return (result for _, result in self._detect_all(jobs))
 
-        def detect(image: ImageSource | InputError) -> TextResult | InputError:
-            if isinstance(image, InputError):
-                return image
-            try:
-                return self._detect(backend, image, bgr)
-            except InputError as error:
-                return error
-
-        pending: deque[Future[TextResult | InputError]] = deque()
-        pool = ThreadPoolExecutor(workers)
-        try:
-            for image in images:
-                pending.append(pool.submit(detect, _snapshot(image)))
-                if len(pending) > workers:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+    def map_pages(
+        self, files: Iterable[ImageSource], *, bgr: bool = False
+    ) -> Iterator[tuple[int, TextResult | InputError]]:
+        """A result or an error for each page of each file, in order, after the file's index."""
+        check_many(files)
+        return self._detect_all(
+            (index, job) for index, file in enumerate(files) for job in page_jobs(file, bgr)
+        )
 
     @property
     def has_maps(self) -> bool:
@@ -125,8 +132,40 @@ class TextDetector:
         """An RGB array of a cascade's block map, in blue, and its centre lines, in red."""
         if not isinstance(self._backend, CascadeBackend):
             raise InputError("Only a cascade has a block map and centre lines to draw.")
-        return self._backend.draw_maps(read_image(image, bgr), self.size)
+        return self._backend.draw_maps(picture_job(image, bgr).read().pixels, self.size)
 
-    def _detect(self, backend: Backend, image: ImageSource, bgr: bool) -> TextResult:
-        picture = read_image(image, bgr)
-        return TextResult(picture, find_lines(backend, picture, self.threshold, self.size))
+    def _detect(self, backend: Backend, job: Job) -> TextResult:
+        pixels, page, page_count = job.read()
+        with reporting_exhaustion(job.name):
+            lines = find_lines(backend, pixels, self.threshold, self.size)
+        return TextResult(pixels, lines, page, page_count)
+
+    def _detect_all(
+        self, jobs: Iterator[tuple[int, Job]]
+    ) -> Iterator[tuple[int, TextResult | InputError]]:
+        backend, workers = self._backend, 1
+        if backend.is_export:
+            first = deque(islice(jobs, min(self._threads, _MAX_WORKERS)))
+            workers = max(len(first), 1)
+            jobs = chain((first.popleft() for _ in range(len(first))), jobs)
+        if workers > 1:
+            # Whole pictures side by side keep the cores busier than one picture split among them.
+            backend = self._open(self._threads // workers)
+
+        def detect(index: int, job: Job) -> tuple[int, TextResult | InputError]:
+            try:
+                return index, self._detect(backend, job)
+            except InputError as error:
+                return index, error
+
+        pending: deque[Future[tuple[int, TextResult | InputError]]] = deque()
+        pool = ThreadPoolExecutor(workers)
+        try:
+            for index, job in jobs:
+                pending.append(pool.submit(detect, index, job))
+                if len(pending) > workers:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -1,18 +1,22 @@
-"""Pictures from paths, bytes, PIL images and arrays, as a viewer would show them."""
+"""Pictures from paths, bytes, open files, PIL images and arrays, as a viewer would show them."""
 
-import contextlib
 import io
 import os
-from math import ceil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from ..errors import InputError
-from ..picture_files import EXIF_STEPS, UNREADABLE, orientation_of
+from ..picture_files import EXIF_STEPS, orientation_of
+from ..pictures import Document, open_document
+from ..pictures.documents import reporting_damage
+from ..pictures.opening import UNNAMED
+from ..pictures.rasters import load, raster_document
 
 
 class Page(NamedTuple):
@@ -22,7 +26,7 @@ class Page(NamedTuple):
     number: int
 
 
-ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Page
+ImageSource = str | os.PathLike[str] | bytes | BinaryIO | Image.Image | np.ndarray | Page
 
 _STRIP_PIXELS = 100_000
 _WHITES = (1, 255, 1023, 4095, 16_383, 65_535)  # of floats, and of 8 to 16 bits
@@ -31,32 +35,72 @@ _WHITES = (1, 255, 1023, 4095, 16_383, 65_535)  # of floats, and of 8 to 16 bits
 def read_image(source: ImageSource, bgr: bool = False, least_scale: float = 1.0) -> np.ndarray:
     """Upright (H, W, 3) RGB bytes. `bgr` says that an array has OpenCV's order of channels.
 
-    A JPEG file may be decoded at a half, a quarter or an eighth, down to `least_scale`.
+    Of a file with several pages this is the first, unless a `Page` says which. A JPEG file may be
+    decoded at a half, a quarter or an eighth, down to `least_scale`.
     """
     if isinstance(source, np.ndarray):
-        return _from_array(source, bgr)
-    source, page = source if isinstance(source, Page) else (source, 0)
-    name = "The picture" if isinstance(source, bytes | Image.Image) else os.fspath(source)
-    try:
-        if isinstance(source, Image.Image):
+        with reporting_damage(UNNAMED):
+            return _from_array(source, bgr)
+    if isinstance(source, Image.Image):
+        with reporting_damage(name_of(source)):
             return turned_upright(to_rgb(source), orientation_of(source))
-        with Image.open(io.BytesIO(source) if isinstance(source, bytes) else Path(source)) as image:
-            if image.format == "EPS":  # Pillow would have Ghostscript run it
-                raise Image.UnidentifiedImageError
-            image.seek(page)
-            if least_scale <= 0.5:
-                image.draft(
-                    None, (ceil(image.width * least_scale), ceil(image.height * least_scale))
-                )
-            pixels, orientation = to_rgb(image), orientation_of(image)
+    file, number = source if isinstance(source, Page) else (source, 0)
+    with open_document(path_or_contents(file)) as document:
+        return read_page(document, number, least_scale, is_last_use=True)
+
+
+def read_page(
+    document: Document, number: int, least_scale: float = 1.0, is_last_use: bool = False
+) -> np.ndarray:
+    """Upright (H, W, 3) RGB bytes of a page of an open file."""
+    image, orientation = document.decode(number, least_scale)
+    with reporting_damage(document.page_name(number)):
+        pixels = to_rgb(image)
+        if is_last_use:
             image.close()  # frees Pillow's copy before another is made
         return turned_upright(pixels, orientation)
-    except Image.UnidentifiedImageError as error:
-        advice = ". Render its pages first, as `pdftoppm -r 200 -png` does"
-        advice = advice if name.lower().endswith(".pdf") else ""
-        raise InputError(f"{name}: not a picture in a known format{advice}") from error
-    except UNREADABLE as error:
-        raise InputError(f"{name}: {getattr(error, 'strerror', None) or error}") from error
+
+
+@contextmanager
+def as_document(source: ImageSource) -> Iterator[Document]:
+    """The pages of a file, or of a PIL image, which is left open and at its frame."""
+    if not isinstance(source, Image.Image):
+        with open_document(path_or_contents(source)) as document:
+            yield document
+        return
+    frame = source.tell()
+    try:
+        yield raster_document(source, name_of(source))
+    finally:
+        with reporting_damage(name_of(source)):
+            source.seek(frame)
+
+
+def name_of(source: object) -> str:
+    """What an error calls a picture."""
+    if isinstance(source, Page):
+        return f"{source.path}, page {source.number}"
+    return os.fsdecode(source) if isinstance(source, str | os.PathLike) else UNNAMED
+
+
+def path_or_contents(file: object) -> Path | bytes:
+    if isinstance(file, str | os.PathLike):
+        return Path(file)
+    if isinstance(file, bytes | bytearray | memoryview):
+        return bytes(file)
+    if isinstance(file, io.TextIOBase):
+        raise InputError('The picture\'s file is open as text. Open it with "rb".')
+    if hasattr(file, "read"):
+        stream: Any = file
+        with reporting_damage(UNNAMED):
+            if hasattr(stream, "seekable") and stream.seekable():
+                stream.seek(0)  # as Pillow does, since a buffer just saved to is at its end
+            return bytes(stream.read())
+    advice = " OpenCV's imread gives None for a file that it cannot read." if file is None else ""
+    raise InputError(
+        "A picture must be a path, bytes, a binary file, a PIL image or an array, "
+        f"not {'None' if file is None else type(file).__name__}.{advice}"
+    )
 
 
 def turned_upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
@@ -65,15 +109,6 @@ def turned_upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
     if mirrors_x or mirrors_y:
         pixels = cv2.flip(pixels, -1 if mirrors_x and mirrors_y else int(mirrors_x))
     return cv2.transpose(pixels) if swaps else pixels
-
-
-def count_pages(path: Path) -> int:
-    """The pages of a TIFF. The frames of other formats are animation or previews, not pages."""
-    if path.suffix.lower() in (".tif", ".tiff"):
-        # Reading the first page will report a damaged file.
-        with contextlib.suppress(*UNREADABLE), Image.open(path) as image:
-            return getattr(image, "n_frames", 1)
-    return 1
 
 
 def _from_array(array: np.ndarray, bgr: bool) -> np.ndarray:
@@ -94,7 +129,7 @@ def _from_array(array: np.ndarray, bgr: bool) -> np.ndarray:
 
 def to_rgb(image: Image.Image) -> np.ndarray:
     """(H, W, 3) bytes of the pixels as they are stored."""
-    image.load()
+    load(image)
     if image.mode.startswith(("I", "F")):  # Pillow's conversion would clip these
         image = Image.fromarray(_in_eight_bits(np.asarray(image)))
     if image.has_transparency_data:

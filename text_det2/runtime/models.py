@@ -1,12 +1,13 @@
 """From what a user calls a model to a backend that runs it."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError, MissingPackageError, require_training_stack
 from .manifest import FIRST_STAGES
 from .onnx_backend import open_export
-from .sessions import has_cuda
+from .sessions import CudaError, has_cuda
 from .settings import Backend
 from .shipped import MODELS, model_folder
 
@@ -35,7 +36,10 @@ def open_model(model: str | Path, device: str | None, threads: int) -> Backend:
             f"{model} {problem}. A model is one of {', '.join(MODELS)}, "
             "the OUTPUT_DIR of a training run, or an exported folder."
         )
-    device = device or ("cuda" if has_cuda() else "cpu")
+    if device is None and has_cuda():
+        with suppress(CudaError):  # onnxruntime-gpu is also installed where there is no GPU
+            return open_export(folder, "cuda", threads)
+    device = device or "cpu"
     if device == "cpu" or has_cuda():
         return open_export(folder, device, threads)
     advice = "To use a GPU, replace the package onnxruntime with onnxruntime-gpu."

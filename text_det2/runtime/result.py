@@ -18,16 +18,27 @@ CROP_MARGIN = 0.1  # in text heights; docs/benchmarks.md has the measurement tha
 
 
 class TextResult:
-    """`instances` are the words and `lines` the lines, both in reading order."""
+    """`instances` are the words and `lines` the lines, both in reading order.
 
-    def __init__(self, image: np.ndarray, words_by_line: list[list[TextInstance]]) -> None:
+    `page` counts from 0, among the `page_count` pages or frames of the picture's file.
+    """
+
+    def __init__(
+        self,
+        image: np.ndarray,
+        words_by_line: list[list[TextInstance]],
+        page: int = 0,
+        page_count: int = 1,
+    ) -> None:
+        self.page, self.page_count = page, page_count
         self.image = image  # (H, W, 3) RGB, upright
         self.height, self.width = image.shape[:2]
         self.words_by_line = words_by_line
         self.instances = [word for line in words_by_line for word in line]
 
     def __repr__(self) -> str:
-        return f"TextResult({self.width} × {self.height}, {len(self.instances)} words)"
+        page = f"page {self.page}, " if self.page_count > 1 else ""
+        return f"TextResult({page}{self.width} × {self.height}, {len(self.instances)} words)"
 
     @cached_property
     def lines(self) -> list[TextInstance]:

@@ -15,6 +15,15 @@ from torch import Tensor, nn
 from ...errors import InputError
 
 PYRAMID_STRIDES = (4, 8, 16)
+_REFUSALS = (
+    AssertionError,
+    AttributeError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
 
 # timm warns of the classifier's weights whenever a model is loaded without its classifier.
 logging.getLogger("timm.models._builder").addFilter(
@@ -30,7 +39,7 @@ def create_timm_model(name: str, pretrained: bool, **options: Any) -> nn.Module:
         )
     try:
         return timm.create_model(name, pretrained=pretrained, **options)
-    except (OSError, RuntimeError) as error:  # a failed download, or an unknown tag
+    except _REFUSALS as error:  # a failed download, an unknown tag, or no feature maps
         raise InputError(f"timm cannot give {name!r}: {error}") from error
 
 
@@ -59,6 +68,7 @@ class TimmTrunk(Backbone):
             self.net.blocks = self.net.blocks[: self.net.feature_info.get("stage")[-1]]
         if frozen_norm:
             self.net = freeze_batch_norm_2d(self.net)
+        self._check_features(name)
         self._freeze_up_to(2**freeze_at)
 
         self._out_features = ["res2", "res3", "res4"]
@@ -66,8 +76,28 @@ class TimmTrunk(Backbone):
         self._out_feature_channels = dict(zip(self._out_features, channels, strict=True))
         self._out_feature_strides = dict(zip(self._out_features, PYRAMID_STRIDES, strict=True))
 
+    @torch.no_grad()
+    def _check_features(self, name: str) -> None:
+        """Many transformers take one size of picture only, or put the channels last."""
+        height, width = 128, 192
+        advice = "Choose a convolutional one, such as resnet50 or convnext_tiny."
+        try:
+            features = self.net.eval()(torch.zeros(1, 3, height, width))
+        except _REFUSALS as error:
+            raise InputError(
+                f"{name} cannot be a trunk: it needs pictures of a set size ({error}). {advice}"
+            ) from error
+        self.net.train()
+        shapes = [tuple(level.shape) for level in features[-3:]]
+        levels = zip(self.net.feature_info.channels()[-3:], PYRAMID_STRIDES, strict=True)
+        wanted = [(1, channels, height // stride, width // stride) for channels, stride in levels]
+        if shapes != wanted:
+            raise InputError(
+                f"{name} cannot be a trunk: it gives maps of {shapes}, not {wanted}. {advice}"
+            )
+
     def _freeze_up_to(self, stride: int) -> None:
-        count = sum(own <= stride for own in self.strides)
+        count = sum(level <= stride for level in self.strides)
         if not count:
             return
         # Following the gradient finds a stage's weights whatever the model calls them.
