@@ -107,3 +107,9 @@ def test_a_result_with_an_empty_mask_is_its_box(read, words, empty):
     result = {"image_id": 1, "bbox": [1, 2, 3, 4], "segmentation": empty, "score": 0.5}
     (record,) = read([result], "results.json", role="detections")
     assert words(record)[0][0] == [1, 2, 4, 2, 4, 6, 1, 6]
+
+
+@pytest.mark.parametrize("spelled", [float, str])
+def test_ids_as_a_data_frame_saves_them(region, spelled):
+    categories = [{"id": 2, "name": "ignore"}]
+    assert region(categories, bbox=[1, 2, 3, 4], image_id=spelled(7), category_id=spelled(2)).ignore

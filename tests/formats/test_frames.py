@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PIL import Image
 
 from text_det2.errors import InputError
 from text_det2.formats import read_labels, write_labels
-from text_det2.formats.frames import moved, size_in
+from text_det2.formats.frames import in_frame, moved, size_in
 from text_det2.metrics import evaluate
 from text_det2.pictures import Header, read_header
 
@@ -91,9 +92,14 @@ def test_a_tall_photograph_is_not_written_unturned(read, tmp_path):
         write_labels(read({"images": [image]}, "a.json"), "polygons", tmp_path)
 
 
-def test_real_detections_show_no_rotation_that_is_not_there(shared):
+def test_three_rotated_pictures_are_noticed_among_real_detections(shared):
     truth = read_labels(shared / "reference/icdar2015_gt.zip", role="truth")
     found = read_labels(shared / "reference/icdar2015_pixellink.zip", role="detections")
     for record in found:
         record.frame, record.width, record.height = "upright", 1280, 720
     assert evaluate(truth, found).hmean == pytest.approx(82.2702, abs=1e-4)
+    for record in found[:3]:
+        turned = in_frame(replace(record, frame="stored"), Header(1280, 720, 3), "upright")
+        record.regions = turned.regions
+    with pytest.raises(InputError, match="EXIF rotation"):
+        evaluate(truth, found)

@@ -119,3 +119,10 @@ def test_lines_as_a_spreadsheet_saves_them(read, words, separator, quoting, scri
 )
 def test_nothing_hides_the_dont_care_mark(read, words, line):
     assert words(read(line, "gt_a.txt")[0]) == [([0, 0, 9, 0, 9, 2, 0, 2], None, True)]
+
+
+def test_scores_never_turn_into_texts(read):
+    (record,) = read("1;1;9;1;9;5;1;5;0,93", "res_a.txt")
+    assert record.regions[0].score == 0.93
+    with pytest.raises(InputError, match="line 2: expected 8 numbers and a score"):
+        read("".join(f"1,1,9,1,9,5,1,5,{score}\n" for score in (0.9, "NaN", 0.8)), "res_a.txt")

@@ -50,3 +50,13 @@ def test_ppocrlabel_would_open_and_keep_our_labels(read, tmp_path):
     for_training = write_labels(records, "paddleocr", tmp_path / "train.txt")
     assert [r.name for r in read_labels(for_training)] == ["signs/a.jpg", "signs/old/a.jpg"]
     assert not (tmp_path / "fileState.txt").exists()
+
+
+def test_a_list_that_a_spreadsheet_quoted(read):
+    (record,) = read(f'"a.jpg"\t"[{{""transcription"": """", ""points"": {POINTS}}}]"', "Label.txt")
+    assert (record.name, len(record.regions)) == ("a.jpg", 1)
+
+
+def test_an_empty_file_is_not_a_picture_named_label(read):
+    with pytest.raises(InputError, match="names no pictures"):
+        read("", "Label.txt")

@@ -12,7 +12,7 @@ from . import shapes
 from .cvat import from_attributes
 from .files import LabelFile
 from .json_fields import extra_fields, json_region, page_field, page_of
-from .records import ImageLabels, Region, is_dont_care_class, is_true, size_of
+from .records import ImageLabels, Region, id_of, is_dont_care_class, is_true, size_of
 
 # (9, 4): a cubic curve's points at every eighth of the way, from its control points.
 _BERNSTEIN = np.array(
@@ -24,30 +24,30 @@ def read(file: LabelFile, document: dict) -> list[ImageLabels]:
     info = document.get("info")
     is_label_studio = isinstance(info, dict) and info.get("contributor") == "Label Studio"
     format = "label_studio_coco" if is_label_studio else "coco"
-    names = {str(item["id"]): str(item.get("name")) for item in document.get("categories") or []}
+    names = {id_of(item["id"]): str(item.get("name")) for item in document.get("categories") or []}
     by_id: dict[Any, ImageLabels] = {}
     for number, image in enumerate(document["images"], 1):
         with file.at(f"image {number}"):
-            if image["id"] in by_id:
+            if (key := id_of(image["id"])) in by_id:
                 raise ValueError(f"the id {image['id']!r} is taken by an earlier image")
             size = size_of(image.get("width"), image.get("height"))
             record = ImageLabels(image["file_name"], [], *size, page_of(image), format=format)
             record.image_id, record.categories = image["id"], names
-            by_id[image["id"]] = record
+            by_id[key] = record
     ignored = {key for key, name in names.items() if is_dont_care_class(name)}
     classes = {key: (name,) for key, name in names.items()}
 
     for number, annotation in enumerate(document.get("annotations", []), 1):
         place = f"annotation {number}"
         try:
-            if annotation["image_id"] not in by_id:
+            if (key := id_of(annotation["image_id"])) not in by_id:
                 raise ValueError(f"no image has the id {annotation['image_id']!r}")
-            category = str(annotation.get("category_id"))
+            category = id_of(annotation.get("category_id"))
             region = read_annotation(annotation, place, category in ignored)
             region.classes = classes.get(category, ())
             # Label Studio shows a picture upright, but scales polygons by its stored size.
             region.is_stretched = is_label_studio and bool(annotation.get("segmentation"))
-            by_id[annotation["image_id"]].regions.append(region)
+            by_id[key].regions.append(region)
         except Exception:
             with file.at(place):  # entered only now, as this loop may run a million times
                 raise
@@ -68,10 +68,10 @@ def read_results(file: LabelFile, document: list) -> list[ImageLabels]:
     by_id: dict[Any, ImageLabels] = {}
     for number, annotation in enumerate(document, 1):
         with file.at(f"result {number}") as place:
-            if (key := annotation["image_id"]) not in by_id:
-                by_id[key] = ImageLabels("", format="coco_results", image_id=key)
+            if (key := id_of(annotation["image_id"])) not in by_id:
+                by_id[key] = ImageLabels("", format="coco_results", image_id=annotation["image_id"])
             region = read_annotation(annotation, place)
-            region.classes = (str(annotation.get("category_id")),)  # only the truth has its name
+            region.classes = (id_of(annotation.get("category_id")),)  # only the truth has its name
             by_id[key].regions.append(region)
     return list(by_id.values())
 
@@ -80,7 +80,8 @@ def read_annotation(annotation: dict, place: str = "", is_ignored: bool = False)
     get = annotation.get
     text = get("text", get("transcription"))
     if "rec" in annotation and text is None:
-        text = "".join(chr(32 + c) if c < 95 else "\ufffd" for c in annotation["rec"] if c != 96)
+        codes = map(int, annotation["rec"])
+        text = "".join(chr(32 + code) if code < 95 else "\ufffd" for code in codes if code != 96)
     crowd, rotation = get("iscrowd"), 0.0
     if attributes := get("attributes"):
         attribute_text, flagged = from_attributes(attributes)

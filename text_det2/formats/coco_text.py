@@ -2,7 +2,7 @@
 
 from . import shapes
 from .files import LabelFile
-from .records import ImageLabels, Region, region_of, size_of
+from .records import ImageLabels, Region, id_of, region_of, size_of
 
 
 def read(file: LabelFile, document: dict) -> list[ImageLabels]:
@@ -15,7 +15,7 @@ def read(file: LabelFile, document: dict) -> list[ImageLabels]:
             by_id[key] = record
     for key, annotation in document.get("anns", {}).items():
         with file.at(f"annotation {key}") as place:
-            if (image_id := str(annotation["image_id"])) not in by_id:
+            if (image_id := id_of(annotation["image_id"])) not in by_id:
                 raise ValueError(f"no image has the id {image_id}")
             by_id[image_id].regions.append(_region(annotation, place))
     return list(by_id.values())

@@ -39,7 +39,7 @@ def in_frame(record: ImageLabels, header: Header, frame: str) -> ImageLabels:
     regions = record.regions
     if header.orientation != 1:
         current = frame_of(record, header)
-        if current == "upright" and record.width:
+        if current == "upright" and record.width and record.height:
             scale = np.divide(size_in("upright", header), (record.width, record.height))
             regions = [_unstretched(r, scale) if r.is_stretched else r for r in regions]
         if current != frame:

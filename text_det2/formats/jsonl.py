@@ -20,7 +20,8 @@ def read(file: LabelFile) -> list[ImageLabels]:
 def read_result(file: LabelFile, result: dict, place: str) -> ImageLabels:
     size = size_of(result.get("width"), result.get("height"))
     record = ImageLabels(result["image"], [], *size, page_of(result, "page"), format="jsonl")
-    record.frame, record.orientation = result.get("frame", "upright"), result.get("orientation")
+    record.frame = result.get("frame", "upright")
+    record.orientation = int(result.get("orientation") or 0) or None
     if record.frame not in FRAMES or record.orientation not in (None, *EXIF_STEPS):
         raise ValueError("the frame is upright or stored, and the orientation is from 1 to 8")
     for number, item in enumerate(result["instances"], 1):

@@ -140,7 +140,9 @@ def _region(value: dict, place: str) -> Region:
         polygon = shapes.points(value["points"]) * scale
     else:
         corners = shapes.sized_box([value[key] for key in ("x", "y", "width", "height")]) * scale
-        polygon = shapes.turned(corners, math.radians(value.get("rotation") or 0), corners[0])
+        polygon = shapes.turned(
+            corners, math.radians(float(value.get("rotation") or 0)), corners[0]
+        )
     names = [name for key in filter(_is_names, value) for name in value[key]]
     text = value.get("text")
     text = " ".join(text) if isinstance(text, list) else text

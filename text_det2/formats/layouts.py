@@ -113,7 +113,9 @@ def _most(lines: list[Line], test: Callable[[Line], object]) -> bool:
 def _is_scored(lines: list[Line], role: str | None, worded: bool) -> bool:
     odd = [line.numbers[-1] for line in lines if len(line.numbers) % 2]
     if role == "detections":
-        return bool(odd) and (len(odd) == len(lines) or (not worded and 2 * len(odd) > len(lines)))
+        # Among scores, a word such as NaN is a fault, and does not make them all texts.
+        scores = [last for last in odd if not worded or 0 < last < 1]
+        return bool(odd) and (len(odd) == len(lines) or 2 * len(scores) > len(lines))
     return (
         role is None
         and len(odd) == len(lines)

@@ -6,12 +6,12 @@ from ..geometry.polygons import bounding_box
 from . import shapes
 from .files import LabelFile
 from .json_fields import extra_fields, json_region, page_field, page_of
-from .records import ImageLabels, is_dont_care_class, size_of
+from .records import ImageLabels, id_of, is_dont_care_class, size_of
 
 
 def read(file: LabelFile, document: dict) -> list[ImageLabels]:
     categories = (document.get("metainfo") or {}).get("category") or []
-    classes = {item["id"]: (str(item["name"]),) for item in categories}
+    classes = {id_of(item["id"]): (str(item["name"]),) for item in categories}
     records = []
     for number, image in enumerate(document["data_list"], 1):
         with file.at(f"image {number}"):
@@ -24,7 +24,7 @@ def read(file: LabelFile, document: dict) -> list[ImageLabels]:
                     polygon = shapes.points(outline) if outline else shapes.box(*item["bbox"])
                     text, ignore = item.get("text"), item.get("ignore")
                     region = json_region(polygon, text, ignore, item, place)
-                    region.classes = classes.get(item.get("bbox_label"), ())
+                    region.classes = classes.get(id_of(item.get("bbox_label")), ())
                     region.ignore |= any(map(is_dont_care_class, region.classes))
                     record.regions.append(region)
             records.append(record)

@@ -19,15 +19,16 @@ _COUNTS = {"boxes": 4, "quads": 8, "mlt": 8, "offsets": 32, "msra_td500": 7}
 _INNER_NUMBER = re.compile(r"(?:^|,)\s*+(?:[-+]?[0-9.]++|nan|inf)?\s*+,", re.IGNORECASE)
 _QUOTED_NUMBER = re.compile(r'"\s*+[-+]?[0-9.]++\s*+"\s*?([,;\t]| (?="))')
 _QUOTED_LINE = re.compile(r'"([-+]?[0-9.]++[,; \t].*)"[,;]*+')
+_COMMA_SCORE = re.compile(r'(?<=[;\t])"?([01]),([0-9]++)"?$')  # as much of the world writes 0.93
 _DIGIT_GROUPS = re.compile(r"[0-9][^,]*+(?:,[0-9][^,]*+)*")
 
 
 def read(files: list[LabelFile], role: str | None, layout_name: str | None) -> list[ImageLabels]:
     """The records of a set of files that share one layout."""
-    lines_of = _split(files)
     prefixes = {file.relative.rpartition("/")[2].partition("_")[0].lower() for file in files}
     if role is None:
         role = "detections" if prefixes == {"res"} else "truth" if prefixes == {"gt"} else None
+    lines_of = _split(files, role)
     every_line = [line for lines in lines_of.values() for line in lines]
     try:
         layout = recognise(every_line, role, prefixes <= {"gt", "res"}, layout_name)
@@ -74,12 +75,13 @@ def _with_bare_numbers(line: str) -> str:
             fields = next(csv.reader([line], delimiter=first[1], skipinitialspace=True))
         except csv.Error as error:
             raise ValueError(f"{excerpt(line)}: {error}") from None
-        return first[1].join(map(quoted, fields)).strip()
+        fields = [field.strip() for field in fields]
+        return first[1].join(f if f.startswith("####") else quoted(f) for f in fields).strip()
     whole = _QUOTED_LINE.fullmatch(line)
     return whole[1].replace('""', '"') if whole else line
 
 
-def _split(files: list[LabelFile]) -> dict[LabelFile, list[Line]]:
+def _split(files: list[LabelFile], role: str | None) -> dict[LabelFile, list[Line]]:
     texts = {}
     for file in files:
         with file.at():
@@ -88,6 +90,10 @@ def _split(files: list[LabelFile]) -> dict[LabelFile, list[Line]]:
                 for place, text in file.lines()
                 if text.strip(',; \t"')
             ]
+            if role == "detections":
+                texts[file] = [
+                    (place, _COMMA_SCORE.sub(r"\1.\2", text)) for place, text in texts[file]
+                ]
     # A comma at the end belongs to the text, unless it ends every line.
     trailing = {file: all(text.endswith(",") for _, text in texts[file]) for file in texts}
     everywhere = all(trailing.values())

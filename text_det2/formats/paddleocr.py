@@ -20,14 +20,24 @@ _LIST_START = re.compile(r"\t\s*+(?=\[)| (?=\[\s*+(?:\{|\]$))")  # an editor may
 
 
 def is_line(line: str) -> bool:
+    line = _unquoted(line)
     start = _LIST_START.search(line)
     return start is not None and line[start.end() + 1 :].lstrip()[:1] in ("{", "[", "]", "")
+
+
+def _unquoted(line: str) -> str:
+    """A spreadsheet puts the list in quotes, and doubles those inside it."""
+    name, start, rest = line.partition('\t"[')
+    if not start:
+        return line
+    return name.strip('"') + "\t[" + rest.removesuffix('"').replace('""', '"')
 
 
 def read(file: LabelFile) -> list[ImageLabels]:
     records = []
     for place, line in file.lines():
         with file.at(place):
+            line = _unquoted(line)
             if not (start := _LIST_START.search(line)):
                 raise ValueError(f"expected a path, a tab and a JSON list, not {excerpt(line)}")
             record = ImageLabels(line[: start.start()].strip(), format="paddleocr")

@@ -30,6 +30,7 @@ from .classes import select_classes
 from .faults import Fault, raise_or_log
 from .files import LabelFile, open_label_files, parse_json
 from .layouts import LAYOUTS
+from .names import parts_of
 from .pictures import attach_pictures
 from .records import FRAMES, ImageLabels
 from .tidying import tidy_regions
@@ -144,7 +145,8 @@ def _read_self_describing(file: LabelFile) -> list[ImageLabels] | None:
         return total_text.read_text(file)
     if _JSON_START.match(first):
         return _read_json(file)
-    if paddleocr.is_line(first):
+    # PPOCRLabel leaves an empty Label.txt in any folder that it opens.
+    if paddleocr.is_line(first) or (not first and parts_of(file.relative)[-1] == "Label.txt"):
         return paddleocr.read(file)
     if suffix in ("json", "jsonl", "ndjson"):
         if not first:

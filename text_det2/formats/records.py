@@ -81,6 +81,11 @@ def is_dont_care_class(name: str) -> bool:
     return name == DONT_CARE or letters in ("ignore", "ignored", "dontcare", "illegible")
 
 
+def id_of(value: object) -> str:
+    """One spelling for an id, which a data frame may have saved as 7, 7.0 or "7"."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 def size_of(width: str | float | None, height: str | float | None) -> tuple[int | None, int | None]:
     """A picture's stated size. Tools write 0 or null where they do not know it."""
     if not width or not height:

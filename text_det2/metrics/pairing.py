@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from ..errors import InputError
 from ..formats import ImageLabels
-from ..formats.faults import logger
 from ..formats.frames import fits, in_frame
 from ..formats.names import NameIndex
-from ..formats.pictures import find_picture, may_be_rotated, stated_header
-from .rotation import sign_of_rotation
+from ..formats.pictures import find_picture, stated_header
+from ..formats.records import id_of
+from .rotation import refuse_hidden_rotation
 
 Picture = tuple[ImageLabels, ImageLabels | None]  # ground truth, and detections if there are any
 
@@ -16,12 +16,12 @@ Picture = tuple[ImageLabels, ImageLabels | None]  # ground truth, and detections
 def pair_pictures(truth: list[ImageLabels], found: list[ImageLabels]) -> list[Picture]:
     """Each ground-truth record with its detections, both in one frame and at one size."""
     index = NameIndex(record.name_with_page() for record in truth)
-    by_id = {str(record.image_id): [number] for number, record in enumerate(truth)}
+    by_id = {id_of(record.image_id): [number] for number, record in enumerate(truth)}
     partners: dict[int, ImageLabels] = {}
     unknown = []
     for record in found:
         name = record.name_with_page()
-        numbers = index.find(name) if name else by_id.get(str(record.image_id), [])
+        numbers = index.find(name) if name else by_id.get(id_of(record.image_id), [])
         if not numbers:
             unknown.append(record)
         elif len(numbers) > 1:
@@ -36,15 +36,7 @@ def pair_pictures(truth: list[ImageLabels], found: list[ImageLabels]) -> list[Pi
         known = f" Its first picture is {truth[0].name!r}." if truth else ""
         raise InputError(f"{_describe(unknown[0])} match no ground truth{more}.{known}")
     pictures = [_aligned(record, partners.get(number)) for number, record in enumerate(truth)]
-    if unchecked := [
-        t for t, f in pictures if f and _is_unsettled(t, f) and not (t.width or f.width)
-    ]:
-        logger.warning(
-            "%d of the pictures, such as %r, are not at hand, and no size is stated. If any has "
-            "an EXIF rotation, name their folder with --images.",
-            len(unchecked),
-            unchecked[0].name,
-        )
+    refuse_hidden_rotation([(record, partner) for record, partner in pictures if partner])
     return pictures
 
 
@@ -75,15 +67,4 @@ def _aligned(truth: ImageLabels, found: ImageLabels | None) -> Picture:
             )
             + (". If it has an EXIF rotation, give --images" if sizes[0] == sizes[1][::-1] else "")
         )
-    if _is_unsettled(truth, found) and (sign := sign_of_rotation(truth, found)):
-        raise InputError(
-            f"{_describe(found)} are of the {found.frame} picture and its ground truth of the "
-            f"{truth.frame} one. The picture is not found, and seems to have an EXIF rotation: "
-            f"{sign}. Name the folder of pictures with --images or, if none is rotated, give "
-            f"--frame {found.frame}"
-        )
     return truth, found
-
-
-def _is_unsettled(truth: ImageLabels, found: ImageLabels) -> bool:
-    return truth.frame != found.frame and may_be_rotated(truth) and may_be_rotated(found)
