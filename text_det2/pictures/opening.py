@@ -22,15 +22,15 @@ def open_document(file: Path | bytes) -> Iterator[Document]:
     name = UNNAMED if isinstance(file, bytes) else str(file)
     with ExitStack() as stack:
         with reporting_damage(name):
-            stream: BinaryIO
-            stream = io.BytesIO(file) if isinstance(file, bytes) else file.open("rb")
-            stack.enter_context(stream)
-            document = _identify(stream if stream.seekable() else io.BytesIO(stream.read()), name)
+            stream: BinaryIO = io.BytesIO(file) if isinstance(file, bytes) else file.open("rb")
+            if not stack.enter_context(stream).seekable():  # a pipe
+                stream = io.BytesIO(file := stream.read())
+            document = _identify(file, stream, name)
         stack.callback(document.close)
         yield document
 
 
-def _identify(stream: BinaryIO, name: str) -> Document:
+def _identify(file: Path | bytes, stream: BinaryIO, name: str) -> Document:
     """PDFium and libheif are imported only for their own files, since that takes time."""
     start = stream.read(1024)
     if start[4:8] == b"ftyp" and not start[8:12].startswith(b"avi"):
@@ -45,7 +45,7 @@ def _identify(stream: BinaryIO, name: str) -> Document:
     if b"%PDF-" in start:  # other bytes may come first
         from .pdf import Pdf
 
-        return Pdf(stream, name)
+        return Pdf(file, name)
     cause = "not a picture in a known format, or a damaged one" if start else "the file is empty"
     raise InputError(f"{name}: {cause}")
 

@@ -3,7 +3,7 @@
 import os
 import threading
 from math import ceil, sqrt
-from typing import BinaryIO
+from pathlib import Path
 
 import pypdfium2 as pdfium
 from PIL import Image
@@ -25,16 +25,17 @@ if hasattr(os, "register_at_fork"):
 
 
 class Pdf(Document):
-    def __init__(self, stream: BinaryIO, name: str) -> None:
+    def __init__(self, file: Path | bytes, name: str) -> None:
+        """No stream: PDFium would read it through a callback, which swallows a Ctrl-C."""
         super().__init__(name)
-        self._stream = stream
+        self._file = file if isinstance(file, bytes) else file.absolute()
         self._open()
 
     def _open(self) -> None:
         self._renders = 0
         with _lock:
             try:
-                self._pdf = pdfium.PdfDocument(self._stream)
+                self._pdf = pdfium.PdfDocument(self._file)
             except pdfium.PdfiumError as error:
                 cause = "the PDF is damaged, cut short or empty"
                 if error.err_code in _LOCKED:
