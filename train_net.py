@@ -26,6 +26,12 @@ def argument_parser() -> argparse.ArgumentParser:
             help=f"{purpose} these labels and pictures, not on the config's sets; may be repeated",
         )
     parser.add_argument(
+        "--classes",
+        action="append",
+        metavar="NAME,...",
+        help="the classes that are text, in the labels of --train and --val",
+    )
+    parser.add_argument(
         "--import",
         dest="imports",
         action="append",

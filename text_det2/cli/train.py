@@ -8,7 +8,7 @@ import typer
 from ..errors import require_training_stack
 from ..runtime.shipped import DEFAULT_MODEL
 from ..user_code import import_user_modules
-from .label_options import Labels
+from .label_options import Classes, Labels
 from .options import Imports
 
 
@@ -22,6 +22,7 @@ def train(
         str, typer.Option("--from", help="A shipped model or a run's folder.")
     ] = DEFAULT_MODEL,
     minutes: Annotated[float, typer.Option(min=0, help="About how long to train.")] = 10,
+    classes: Classes = None,
     imports: Imports = None,
 ) -> None:
     """Fine-tune a model on your own pictures, and export it."""
@@ -29,7 +30,7 @@ def train(
     from ..engine.fine_tuning import EXPORT_FOLDER, fine_tune
 
     import_user_modules(imports or [])
-    outcome = fine_tune(labels, images, output, start, minutes)
+    outcome = fine_tune(labels, images, output, start, minutes, classes)
     print("F on {} held-out pictures: {:.1f} before, {:.1f} after.".format(*outcome))
     if not outcome.before and not outcome.after:
         print("Neither model finds the held-out words. Look at the labels with `text-det2 check`.")
