@@ -10,6 +10,7 @@ from detectron2.data import DatasetCatalog, MetadataCatalog
 from detectron2.evaluation import DatasetEvaluator
 from detectron2.utils import comm
 
+from .atomic import write_file
 from .data.dataset_dicts import from_dicts
 from .formats import ImageLabels, Region, read_labels, write_labels
 from .metrics import Evaluation, evaluate
@@ -67,14 +68,15 @@ class TextEvaluator(DatasetEvaluator):
                 for word in to_words(output["instances"])
             ]
             size = picture.get("width"), picture.get("height")
-            self._found.append(ImageLabels(str(picture["file_name"]), regions, *size))
+            page = picture.get("page", 0)
+            self._found.append(ImageLabels(str(picture["file_name"]), regions, *size, page))
 
     def evaluate(self) -> dict[str, dict[str, float]]:
         gathered = chain.from_iterable(comm.gather(self._found))
         if not comm.is_main_process():
             return {}
         # A sampler that gives every rank as many pictures repeats some.
-        found = list({record.name: record for record in gathered}.values())
+        found = list({(record.name, record.page): record for record in gathered}.values())
         self._save(found, "jsonl", "detections.jsonl")
         if submission := self._metadata.get("submission_format"):
             path = self._save(self._above_threshold(found), submission, "submission.zip")
@@ -88,7 +90,7 @@ class TextEvaluator(DatasetEvaluator):
             summaries[f"text_{protocol}"] = official.summary()
         if self._output_dir:
             scores = self._output_dir / f"{self._name}_scores.json"
-            scores.write_text(json.dumps(summaries, indent=2) + "\n")
+            write_file(scores, f"{json.dumps(summaries, indent=2)}\n".encode())
         # With no detections at all, no threshold is better than the present one.
         defaults = {"best_threshold": self._threshold, "best_hmean": 0.0}
         return {

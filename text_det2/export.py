@@ -13,6 +13,7 @@ import torch
 from detectron2.config import CfgNode
 from torch import Tensor, nn
 
+from .atomic import write_files
 from .engine.backend import load_trained, settings_of
 from .errors import InputError
 from .modeling import PanRCNN, QuadROIHeads, TextCascade, TextRPN
@@ -141,11 +142,9 @@ def export_model(cfg: CfgNode, folder: Path) -> None:
     graphs_of = _cascade_graphs if isinstance(model, TextCascade) else _pan_graphs
     graphs, manifest = graphs_of(cfg, model)
     onnx.helper.set_model_props(next(iter(graphs.values())), {MANIFEST_KEY: manifest.to_json()})
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in {*PAN_STAGES, *CASCADE_STAGES} - set(graphs):
-        (folder / name).unlink(missing_ok=True)  # or an earlier export would be opened instead
-    for name, graph in graphs.items():
-        onnx.save(graph, folder / name)
+    stale = {*PAN_STAGES, *CASCADE_STAGES} - set(graphs)  # or they would be opened instead
+    files = {folder / name: graph.SerializeToString() for name, graph in graphs.items()}
+    write_files(files, remove=[folder / name for name in stale])
 
 
 def _cascade_graphs(cfg: CfgNode, model: TextCascade) -> tuple[Graphs, Manifest]:

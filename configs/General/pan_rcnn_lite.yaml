@@ -58,18 +58,40 @@ MODEL:
     MASKS_PER_IMAGE: 4
     MIN_THICKNESS: 16.0
 DATASETS:
-  TRAIN: ("icdar2015_fit", "total_text_fit", "synthetic_on_photos")
-  TRAIN_SHARES: [0.33, 0.3, 0.37]
-  TEST: ("icdar2015_val", "total_text_val")
+  TRAIN:
+    - icdar2015_fit
+    - total_text_fit
+    - mlt2017_fit
+    - msra_td500_fit
+    - born_digital_fit
+    - sroie_words_fit
+    - pdf_pages_fit
+    - web_pages_fit
+    - photographed_pages_fit
+    - photographs_without_text
+    - synthetic_on_mixed_photos
+    - synthetic_documents
+  TRAIN_SHARES: [0.21, 0.23, 0.12, 0.02, 0.035, 0.035, 0.035, 0.045, 0.06, 0.02, 0.11, 0.08]
+  TEST:
+    - icdar2015_val
+    - total_text_val
+    - mlt2017_val
+    - sroie_words_val
+    - born_digital_val
+    - pdf_pages_val
+    - web_pages_val
+    - photographed_pages_val
 INPUT:
   AUGMENT:
     CROP_SIZE: [224, 448]
     SCALE_RANGE: [0.6, 1.8]
-    ROTATIONS: [[0.3, 12], [0.14, 50], [0.12, 90]]
+    ROTATIONS: [[0.3, 12], [0.11, 50], [0.08, 90], [0.04, 180]]
     SHEAR: 0.6
     ON_WORD: 0.75
     COLOUR: 1.0
     MIN_HEIGHT: 5.0
+    DISTANT: 0.07
+    PICTURE_USES: 4
   # For Detectron2's own mapper and DefaultPredictor, which run one scale.
   MIN_SIZE_TRAIN: (480, 576, 720)
   MIN_SIZE_TEST: 720

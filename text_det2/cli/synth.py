@@ -35,7 +35,7 @@ def synth(
     from .. import atomic
     from ..file_names import list_pictures
     from ..formats import ImageLabels
-    from ..formats.writing import _label_files
+    from ..formats.writing import label_files
     from ..runtime.saving import encode
     from ..synth import Generator, Photograph
     from ..synth.fonts import SYSTEM_FOLDERS
@@ -60,6 +60,6 @@ def synth(
             records.append(ImageLabels(f"synth_{number:06}.jpg", words, *image.shape[1::-1]))
             transaction.write(images / records[-1].name, encode(image, "JPEG", quality=95))
             advance()
-        for path, make in _label_files(records, "coco", labels)[1].items():
+        for path, make in label_files(records, "coco", labels)[1].items():
             transaction.write(path, make())
     typer.echo(f"Saved in {output}", err=True)

@@ -5,7 +5,7 @@ import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -83,6 +83,7 @@ def register_text_dataset(
     layout: str | None = None,
     frame: str | None = None,
     split: str | None = None,
+    classes: Sequence[str] | None = None,
 ) -> None:
     """Make labels in any readable format, with their folder of pictures, a Detectron2 data set.
 
@@ -92,7 +93,7 @@ def register_text_dataset(
         if value not in choices:
             raise InputError(f"{value!r} is not one of {', '.join(choices)}")
     options: dict[str, Any] = {"role": "truth", "layout": layout, "frame": frame, "split": split}
-    read = partial(read_labels, labels, images, **options)
+    read = partial(read_labels, labels, images, classes=classes, **options)
     register_records(name, read, image_root=str(images), protocol=protocol, shape=shape)
 
 

@@ -18,6 +18,11 @@ from ..runtime.images import Page, read_image
 _POOL_SIZE = 200  # crops in waiting: enough that few in one batch are of the same picture
 
 
+def page_of(record: dict[str, Any]) -> Page:
+    """The picture that a data set's dictionary describes."""
+    return Page(Path(record["file_name"]), record.get("page", 0))
+
+
 def annotation_polygon(annotation: dict[str, Any]) -> np.ndarray:
     """The (K, 2) outline of a COCO annotation, whether it has polygons, RLE or only a box."""
     segmentation = annotation.get("segmentation")
@@ -47,8 +52,7 @@ class LabelledPicture:
     def load(cls, record: dict[str, Any], least_scale: float = 1.0) -> "LabelledPicture":
         """Read a data set's dictionary. Its picture may be decoded at `least_scale` or more."""
         if (image := record.get("image")) is None:
-            page = Page(Path(record["file_name"]), record.get("page", 0))
-            image = read_image(page, least_scale=least_scale)
+            image = read_image(page_of(record), least_scale=least_scale)
         size = np.array(image.shape[1::-1])
         stated = np.array([record.get("width", size[0]), record.get("height", size[1])])
         if least_scale == 1 or (-(-stated // round(stated[0] / size[0] + 0.01)) != size).any():

@@ -10,6 +10,7 @@ from detectron2.data import DatasetCatalog, MetadataCatalog
 
 from ..formats import ImageLabels
 from ..synth import Generator, Photograph
+from ..synth.generator import DOCUMENT_SHARE
 from .dataset_dicts import from_dicts, to_dicts
 
 _RECORDS = 1000  # without DATASETS.TRAIN_SHARES, the set weighs as much as so many pictures
@@ -21,17 +22,22 @@ def _generator() -> Generator:
     return Generator()
 
 
-def _generate(photographs: list[Photograph], rng: np.random.Generator) -> dict[str, Any]:
-    _generator().photographs = photographs
-    image, words = _generator()(rng)
+def _generate(
+    photographs: list[Photograph], document_share: float, rng: np.random.Generator
+) -> dict[str, Any]:
+    generator = _generator()
+    generator.photographs, generator.document_share = photographs, document_share
+    image, words = generator(rng)
     labels = ImageLabels("", words, image.shape[1], image.shape[0], path=Path("synthetic"))
     return to_dicts([labels])[0] | {"image": image}
 
 
-def _records(backgrounds: tuple[str, ...]) -> list[dict[str, Any]]:
+def _records(backgrounds: tuple[str, ...], document_share: float) -> list[dict[str, Any]]:
     """Each holds its share of the photographs: a spawned worker knows no set that a user added."""
     labelled = [record for own in backgrounds for record in from_dicts(DatasetCatalog.get(own))]
-    photographs = [Photograph.of(Path(record.name), record.regions) for record in labelled]
+    photographs = [
+        Photograph.of(Path(record.name), record.regions) for record in labelled if not record.page
+    ]
     shares = [photographs[first::_RECORDS] for first in range(len(photographs))[:_RECORDS]] or [[]]
     return [
         {
@@ -39,18 +45,21 @@ def _records(backgrounds: tuple[str, ...]) -> list[dict[str, Any]]:
             "image_id": number,
             "width": 640,
             "height": 480,
-            "generate": partial(_generate, shares[number % len(shares)]),
+            "generate": partial(_generate, shares[number % len(shares)], document_share),
         }
         for number in range(_RECORDS)
     ]
 
 
-def register_synthetic(name: str, backgrounds: Sequence[str] = ()) -> None:
+def register_synthetic(
+    name: str, backgrounds: Sequence[str] = (), document_share: float = DOCUMENT_SHARE
+) -> None:
     """An endless set, for `TextMapper`, drawn on the pictures of these registered sets."""
-    DatasetCatalog.register(name, partial(_records, tuple(backgrounds)))
+    DatasetCatalog.register(name, partial(_records, tuple(backgrounds), document_share))
     MetadataCatalog.get(name).set(thing_classes=["text"])
 
 
 register_synthetic("synthetic")
+register_synthetic("synthetic_documents", document_share=1)
 register_synthetic("synthetic_on_photos", ["icdar2015_fit", "total_text_fit"])
 register_synthetic("synthetic_on_mixed_photos", ["icdar2015_fit", "photographs_without_text"])

@@ -15,6 +15,7 @@ from torch import nn
 
 from .. import model_zoo
 from ..config import check_device, default_device, fill_colour
+from ..data.pictures import page_of
 from ..decoding.instance import Look
 from ..errors import InputError
 from ..modeling import PanRCNN, QuadROIHeads, TextCascade
@@ -98,7 +99,7 @@ class WholePictureModel(nn.Module):
     def forward(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
         outputs = []
         for record in records:
-            image = read_image(record["file_name"])
+            image = read_image(page_of(record))
             words = list(chain.from_iterable(find_lines(self.backend, image, self.threshold)))
             size = (image.shape[0], image.shape[1])
             instances = to_instances(words, size, torch.device("cpu"), masks=self.full_masks)

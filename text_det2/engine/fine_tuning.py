@@ -12,6 +12,7 @@ from detectron2.utils.logger import setup_logger
 from torch import nn
 
 from .. import plugin  # noqa: F401  (fills the registries that configs name)
+from ..atomic import write_file
 from ..config import default_device
 from ..data.datasets import register_records
 from ..errors import InputError
@@ -35,14 +36,21 @@ class Outcome(NamedTuple):
     after: float
 
 
-def fine_tune(labels: Path, images: Path, output: Path, start: str, minutes: float) -> Outcome:
+def fine_tune(
+    labels: Path,
+    images: Path,
+    output: Path,
+    start: str,
+    minutes: float,
+    classes: list[str] | None = None,
+) -> Outcome:
     """Train `start` further into the new run folder `output`, and export the better model."""
     if output.exists() and any(output.iterdir()):
         raise InputError(f"{output} is not empty. Choose another --output.")
     keep_freed_memory()
     cfg = trained_config(start)
     cfg.MODEL.DEVICE, cfg.OUTPUT_DIR = default_device(), str(output)
-    held_out = _register_split(cfg, labels, images)
+    held_out = _register_split(cfg, labels, images, classes)
     output.mkdir(parents=True, exist_ok=True)
     setup_logger(str(output))
 
@@ -58,7 +66,7 @@ def fine_tune(labels: Path, images: Path, output: Path, start: str, minutes: flo
     unscored = cfg.clone()
     unscored.DATASETS.TEST = ()
     _fit_schedule(unscored, minutes)
-    (output / "config.yaml").write_text(unscored.dump(), encoding="utf-8")
+    write_file(output / "config.yaml", unscored.dump().encode())
     trainer = TextTrainer(unscored)
     trainer.resume_or_load(resume=False)
     trainer.train()
@@ -67,8 +75,8 @@ def fine_tune(labels: Path, images: Path, output: Path, start: str, minutes: flo
     return Outcome(held_out, before, after)
 
 
-def _register_split(cfg: CfgNode, labels: Path, images: Path) -> int:
-    records = read_labels(labels, images, role="truth")
+def _register_split(cfg: CfgNode, labels: Path, images: Path, classes: list[str] | None) -> int:
+    records = read_labels(labels, images, role="truth", classes=classes)
     with_text = [r for r in records if any(not region.ignore for region in r.regions)]
     if len(with_text) < 2:
         raise InputError(f"{labels}: fine-tuning needs two pictures with text, to hold one out.")

@@ -120,12 +120,12 @@ def _configure(args: argparse.Namespace) -> CfgNode:
     cfg = load_config(args.config_file, args.opts or [])
     if args.train:
         # The config's own sets, and its validation on them, are for another job.
-        cfg.DATASETS.TRAIN = _register("train", args.train)
+        cfg.DATASETS.TRAIN = _register("train", args.train, args.classes)
         for key in ("DATASETS.TRAIN_SHARES", "DATASETS.TRAIN_LINES", "DATASETS.TEST"):
             if key not in args.opts:
                 cfg.merge_from_list([key, ()])
     if args.val:
-        cfg.DATASETS.TEST = _register("val", args.val)
+        cfg.DATASETS.TEST = _register("val", args.val, args.classes)
     for name in cfg.DATASETS.TEST + (() if args.eval_only else training_sets(cfg)):
         if name not in DatasetCatalog:
             raise InputError(f"No data set is registered as {name!r}. See datasets/README.md.")
@@ -137,8 +137,8 @@ def _configure(args: argparse.Namespace) -> CfgNode:
     return cfg
 
 
-def _register(role: str, pairs: list[list[str]]) -> tuple[str, ...]:
+def _register(role: str, pairs: list[list[str]], classes: list[str] | None) -> tuple[str, ...]:
     names = tuple(f"user_{index}_{role}" for index in range(len(pairs)))
     for name, (labels, images) in zip(names, pairs, strict=True):
-        register_text_dataset(name, labels, images)
+        register_text_dataset(name, labels, images, classes=classes)
     return names

@@ -65,7 +65,7 @@ def write_labels(
     file is in the way, nothing is written. `overwrite` lifts that, except for `protected` files.
     After a failure or an interrupt, every file is as it was.
     """
-    written, makers = _label_files(records, format, Path(output))
+    written, makers = label_files(records, format, Path(output))
     with reporting_failure(written):
         check_not_input(makers, protected)
         if not overwrite and (taken := next((path for path in makers if path.exists()), None)):
@@ -76,7 +76,7 @@ def write_labels(
     return written
 
 
-def _label_files(
+def label_files(
     records: Iterable[ImageLabels], format: str, output: Path
 ) -> tuple[Path, dict[Path, Callable[[], bytes]]]:
     """What `write_labels` would return, and each of its files with what makes the contents.

@@ -115,9 +115,9 @@ class LabelFolder:
 
     def replace_with(self, detections: Path) -> None:
         from ..formats import read_labels
-        from ..formats.writing import _label_files
+        from ..formats.writing import label_files
 
-        _, makers = _label_files(read_labels(detections), self.format, self.folder)
+        _, makers = label_files(read_labels(detections), self.format, self.folder)
         checksums = {}
         with atomic.Transaction() as transaction:
             for path, make in makers.items():

@@ -1,18 +1,16 @@
 """Random draws that NumPy's generator lacks."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
 Rng = np.random.Generator
 Colour = tuple[int, ...]
-T = TypeVar("T")
 
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
-def pick(rng: Rng, choices: Sequence[T]) -> T:
+def pick[T](rng: Rng, choices: Sequence[T]) -> T:
     return choices[int(rng.integers(len(choices)))]
 
 

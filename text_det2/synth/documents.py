@@ -17,7 +17,7 @@ from .scripts import LATIN, SCRIPTS, UNSPACED, Script
 from .sheet import Sheet
 
 _QUARTER_TURN_SHARES = (0.7, 0.1, 0.1, 0.1)
-_LARGEST_IN_LONG_LINES = 26
+_LARGEST_IN_LONG_LINES = 34
 _SMALLEST_UNSPACED = 12  # smaller Chinese characters are blots
 _UNSHAPED = tuple(script for script in SCRIPTS if not script.needs_shaping)
 
@@ -37,9 +37,9 @@ class Layout(NamedTuple):
 
 LAYOUTS = (
     Layout(prose.paragraphs, 3, 5),
-    Layout(prose.marked_lines, 11, 1),
+    Layout(prose.marked_lines, 18, 1),
     Layout(prose.small_block, 3, sizes=(11, 26)),
-    Layout(prose.vertical_columns, 4, 3, (14, 40), style="", scripts=UNSPACED),
+    Layout(prose.vertical_columns, 7, 4, (14, 44), style="", scripts=UNSPACED),
     Layout(tables.table, 2),
     Layout(tables.close_cells, 11, sizes=(11, 30), style_share=0.9),
     Layout(tables.lone_characters, 10, sizes=(12, 48), scripts=_UNSHAPED),

@@ -17,6 +17,8 @@ from .fonts import SYSTEM_FOLDERS, Fonts
 from .layers import project, random_placement, warp_layer
 from .scenes import draw_scene
 
+DOCUMENT_SHARE = 0.5
+
 
 class Generator:
     """The same seed, fonts and photographs give the same picture."""
@@ -28,7 +30,7 @@ class Generator:
         font_folders: Sequence[str | Path] = SYSTEM_FOLDERS,
         width: int = 640,
         height: int = 480,
-        document_share: float = 0.5,
+        document_share: float = DOCUMENT_SHARE,
         long_line_share: float = 0.25,
     ) -> None:
         self.photographs = photographs
