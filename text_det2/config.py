@@ -121,13 +121,15 @@ def _add_model_keys(model: CfgNode) -> None:
     text_map.CONV_DIM = 16
     text_map.LOSS_WEIGHT = 1.0
     text_map.SCORE_WEIGHT = 0.5
-    text_map.RESCUED_FIT = 0.5
+    text_map.PAGE_POWER = 0.6
+    text_map.RESCUED_FIT = 0.7
 
     mask = model.TEXT_MASK_HEAD = CfgNode()
     mask.FRAME = "box"
     mask.POOLER_SIZE = [8, 16]
     mask.MARGIN = 0.2
     mask.MIN_THICKNESS = 0.0
+    mask.STRAIGHT_FILL = 0.0
     mask.NUM_CONV = 4
     mask.CONV_DIM = 256
     mask.NORM = ""

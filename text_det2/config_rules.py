@@ -42,7 +42,7 @@ _LENGTHS = {
 _FRACTIONS = (
     *("THRESH", "THRESHOLD", "SCORE_THRESH_TEST", "MIN_SCORE_TEST", "SCORE_RANGE", "SCORE_WEIGHT"),
     *("_RAMP", "_OVERLAP", "_SHARE", "_LINES", "LEAST_SIZE", "_COVERAGE", "ON_WORD", "MIN_VISIBLE"),
-    *("DISTANT", "_FIT"),
+    *("DISTANT", "_FIT", "_FILL", "_POWER"),
 )
 _COUNTS = (
     *("CHANNELS", "DILATIONS", "KERNELS", "_DIM", "_WIDTHS", "RESOLUTION", "CLOSING"),
@@ -88,6 +88,8 @@ def _broken_rule(key: str, value: Any) -> str | None:
         return "be from 0 to 1"
     if key.endswith(_COUNTS) and not all(isinstance(n, int) and n > 0 for n in numbers):
         return "be whole and above 0"
+    if key.endswith("_POWER") and not value:
+        return "be above 0"
     if not all(0 <= number < math.inf for number in numbers):
         return "be finite and not negative"
     if key.endswith(_RANGES) and numbers != sorted(numbers):

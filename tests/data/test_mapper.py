@@ -1,11 +1,16 @@
+from collections import Counter
+from itertools import count
+
 import cv2
 import numpy as np
 import pytest
 from detectron2.data import DatasetCatalog
+from detectron2.data.detection_utils import SizeMismatchError
 from detectron2.structures import BoxMode, polygons_to_bitmask
 
 from text_det2 import TextMapper
 from text_det2.data.augmentation import random_shear, random_word
+from text_det2.data.pictures import LabelledPicture, PicturePool
 from text_det2.geometry.quads import box_corners
 
 ARCH = np.array([[60, 90], [150, 50], [240, 90], [225, 130], [150, 95], [75, 130]])
@@ -76,3 +81,41 @@ def test_crops_favour_long_words_up_to_a_limit_and_short_ones_alike():
 
 def test_a_crop_can_be_placed_on_a_word_without_area():
     assert random_word(np.full((1, 4, 2), 5.0), np.random.default_rng(0)) == 0
+
+
+def test_a_phrase_is_no_word_but_is_text_in_the_map():
+    picture = record(0)
+    picture["annotations"][0]["is_phrase"] = True
+    sample = TextMapper(short_sides=[200], text_map=True)(picture)
+    assert (len(sample["instances"]), len(sample["dont_care"])) == (0, 1)
+    assert sample["text_map"][:, 0, 18, 37].tolist() == [1, pytest.approx(0.8, abs=0.1)]
+
+
+@pytest.mark.parametrize(("text", "words"), [("1", 1), ("thin", 0)])
+def test_a_lone_character_is_as_tall_as_its_long_side(text, words):
+    annotation = {"bbox": [50, 50, 53, 64], "bbox_mode": BoxMode.XYXY_ABS, "text": text}
+    picture = record() | {"annotations": [annotation]}
+    assert len(TextMapper(short_sides=[200], min_height=5)(picture)["instances"]) == words
+
+
+@pytest.mark.parametrize("size", [(4001, 3003), (2999, 2000)])
+def test_a_large_jpeg_is_decoded_smaller_and_its_labels_stay_on_their_text(tmp_path, size):
+    image = cv2.fillPoly(np.zeros((size[1], size[0], 3), np.uint8), [ARCH * 9], (255, 255, 255))
+    cv2.imwrite(path := str(tmp_path / "large.jpg"), image)
+    annotation = {"segmentation": [(ARCH * 9 + 0.5).ravel().tolist()]}
+    picture = {"file_name": path, "width": size[0], "height": size[1], "annotations": [annotation]}
+    assert LabelledPicture.load(picture, 0.4).image.shape[1] == -(-size[0] // 2)
+    np.random.seed(0)
+    sample = TextMapper(crop_size=(128, 160), on_word=1, fill=(0, 0, 0))(picture)
+    ink = sample["image"][0].numpy() > 127
+    label = polygons_to_bitmask(sample["instances"].gt_masks.polygons[0], *ink.shape)
+    assert (ink & label).sum() / (ink | label).sum() > 0.92
+    with pytest.raises(SizeMismatchError):
+        LabelledPicture.load(picture | {"width": size[1], "height": size[0]}, 0.4)
+
+
+def test_a_pool_loads_once_for_several_draws():
+    pool, loads, rng = PicturePool(4), count(), np.random.default_rng(0)
+    drawn = Counter(pool.draw(loads.__next__, rng) for _ in range(4000))
+    assert 1000 <= next(loads) <= 1060
+    assert max(drawn.values()) == drawn[0] == 4

@@ -45,3 +45,10 @@ def test_a_narrow_word_stays_in_its_line(word):
 
 def test_no_words():
     assert in_reading_order(group_lines([])) == []
+
+
+def test_a_straight_line_is_as_tall_as_its_tallest_word_all_along(word):
+    words = [word(0, 4, 200, 10), word(125, 0, 40, 20), word(250, 4, 200, 10)]
+    line = join_line(words)
+    assert line.polygon.shape == (4, 2)
+    assert line.quad == pytest.approx(word(125, 0, 450, 20).quad, abs=1e-3)

@@ -11,7 +11,7 @@ from text_det2.geometry.quads import is_convex, make_convex, quad_of, start_at_t
 seeds = st.integers(0, 2**32)
 
 
-@given(angle=st.floats(-88, 88), start=st.integers(0, 3))
+@given(angle=st.floats(-85, 94), start=st.integers(0, 3))
 def test_a_quad_starts_at_its_texts_top_left(word, angle, start):
     quad = word(50, 50, 80, 20, angle).quad
     assert start_at_top_left(np.roll(quad, start, axis=0)[None])[0] == pytest.approx(quad)

@@ -1,5 +1,8 @@
 """Sizing, seams and levels, with a stand-in network that finds white shapes."""
 
+from dataclasses import replace
+from itertools import compress
+
 import cv2
 import numpy as np
 import pytest
@@ -8,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from text_det2.decoding.instance import Look, TextInstance
-from text_det2.geometry.quads import enclosing_rectangle
+from text_det2.geometry.quads import enclosing_rectangle, side_lengths
 from text_det2.runtime import sizing
 from text_det2.runtime.search import find_lines
 from text_det2.runtime.settings import Settings
@@ -84,3 +87,37 @@ def test_tiles_cover_the_picture_at_a_bounded_cost(width, height):
     assert shapely.union_all(tiles).equals(shapely.box(0, 0, width, height))
     assert shapely.area(tiles).max() <= sizing.TILE_PIXELS
     assert shapely.area(tiles).sum() <= 1.8 * width * height
+
+
+class CoarseEyes(ShapeFinder):
+    """Finds no word under 8 pixels tall, but leaves a trace of it, as a text map does."""
+
+    def __init__(self):
+        super().__init__()
+        self.settings = replace(self.settings, has_text_map=True)
+
+    def __call__(self, image, threshold):
+        words = super().__call__(image, threshold).words
+        quads = np.reshape([word.quad for word in words], (-1, 4, 2))
+        return Look(list(compress(words, side_lengths(quads)[1] >= 8)), quads)
+
+
+@pytest.mark.parametrize("size", [(1280, 6000), (3840, 2160), (2480, 3508)])
+def test_one_small_word_on_a_large_picture_gets_a_closer_look(size):
+    picture = np.zeros((size[1], size[0], 3), np.uint8)
+    picture[1500:1514, 900:980] = 255
+    ((found,),) = find_lines(CoarseEyes(), picture, 0.5)
+    assert found.box == pytest.approx([900, 1500, 980, 1514], abs=2)
+
+
+def test_a_paragraph_that_looks_like_a_word_from_afar_stays_its_words(word):
+    class Blurred(ShapeFinder):
+        def __call__(self, image, threshold):
+            if len(image) > 400:
+                return super().__call__(image, threshold)
+            return Look([word(200, 110, 130, 44, score=0.99)])
+
+    picture = np.zeros((720, 1280, 3), np.uint8)
+    for top in (280, 320, 360):
+        picture[top : top + 24, 420:780] = 255
+    assert [len(line) for line in find_lines(Blurred(), picture, 0.5)] == [1, 1, 1]

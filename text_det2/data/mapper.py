@@ -167,7 +167,9 @@ class TextMapper:
             # Uncut outlines, which keep the height of a line that lies along the edge.
             polygons = [polygon for polygon in outlines(whole) if polygon is not None]
             kinds = picture.is_text[near], picture.is_word[near]
-            targets["text_map"] = torch.from_numpy(paint_text_map(size[::-1], polygons, *kinds))
+            targets["text_map"] = torch.from_numpy(
+                paint_text_map(instances.image_size, polygons, *kinds)
+            )
         return targets
 
 

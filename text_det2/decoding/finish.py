@@ -12,8 +12,13 @@ from .instance import TextInstance
 _DECIMALS = 1  # what is written to a file is then exactly what Python callers get
 
 
-def finish(words: Sequence[TextInstance], width: int, height: int) -> list[TextInstance]:
-    """The words rounded, valid, clockwise and inside the picture. Those wholly outside go."""
+def finish(
+    words: Sequence[TextInstance], width: int, height: int, is_directed: bool = False
+) -> list[TextInstance]:
+    """The words rounded, valid, clockwise and inside the picture. Those wholly outside go.
+
+    Their quads start at the top left, which they are taken to do already if `is_directed`.
+    """
     if not words:
         return []
     size = np.array([width, height], dtype=np.float64)
@@ -21,7 +26,7 @@ def finish(words: Sequence[TextInstance], width: int, height: int) -> list[TextI
     quads = _rounded(exact.clip(0, size))
     # Moving a corner inside can fold a slanted quad, which then stays as it was predicted.
     quads = np.where(is_convex(quads)[:, None, None], quads, _rounded(exact))
-    quads = start_at_top_left(clockwise(quads))
+    quads = clockwise(quads) if is_directed else start_at_top_left(clockwise(quads))
 
     shapes = to_shapes([word.polygon for word in words])
     bounds = shapely.bounds(shapes)

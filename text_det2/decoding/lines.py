@@ -8,7 +8,7 @@ import shapely
 
 from ..geometry.centre_lines import bent_centre_line
 from ..geometry.polygons import outline, to_shapes
-from ..geometry.quads import axes, enclosing_rectangle, start_at_top_left
+from ..geometry.quads import axes, enclosing_rectangle, side_lengths, started_along
 from .instance import TextInstance
 
 # Distances are in heights of the taller word. A gutter between columns is wider than _MAX_GAP.
@@ -16,6 +16,7 @@ _MAX_GAP = 1.25
 _MAX_OVERLAP = 0.8
 _MAX_OFFSET = 0.5
 _MAX_HEIGHT_RATIO = 2.3
+_STRAIGHT = 1.5  # a line that fits in a band this wide is a rectangle
 _MIN_COSINE = np.cos(np.radians(40))
 
 
@@ -31,24 +32,9 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
 
 
-def _reading_axes(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Along and across each word. One like "I" looks vertical until its neighbours are asked."""
-    along, across = axes(quads)
-    length, height = np.linalg.norm(along, axis=1), np.linalg.norm(across, axis=1)
-    shapes = shapely.polygons(quads)
-    short = np.flatnonzero(length < 5 * height)
-    rows, other = shapely.STRtree(shapes).query(shapes[short], "dwithin", distance=length[short])
-    own = short[rows]
-    direction = _unit(along[other])
-    crosswise = np.abs((_unit(along[own]) * direction).sum(axis=1)) < np.sqrt(0.5)
-    leads = (length[other] > 1.2 * length[own]) & (height[other] > 0.5 * length[own])
-    turned = np.isin(np.arange(len(quads)), own[crosswise & leads])[:, None]
-    return np.where(turned, across, along), np.where(turned, along, across)
-
-
 def _ends(words: Sequence[TextInstance]) -> _Ends:
     quads = np.stack([word.quad for word in words])
-    along, across = _reading_axes(quads)
+    along, across = axes(quads)
     outwards = np.stack([-along, along], axis=1)
     points = quads.mean(axis=1, keepdims=True) + outwards / 2
     heights = np.linalg.norm(across, axis=1)
@@ -111,9 +97,18 @@ def join_line(words: Sequence[TextInstance]) -> TextInstance:
     """One instance that covers a line's words and the spaces between them."""
     if len(words) == 1:
         return words[0]
+    quads, reach = np.stack([word.quad for word in words]), _ends(words).heights[::2]
+    polygon = quad = enclosing_rectangle(np.concatenate([*quads, *(w.polygon for w in words)]))
+    if side_lengths(quad)[1] > _STRAIGHT * reach.max():
+        polygon = _outline_of(words, reach)
+        quad = enclosing_rectangle(polygon)
+    quad = started_along(quad[None], axes(quads)[0].sum(axis=0, keepdims=True))[0]
+    return TextInstance(polygon, quad, float(np.mean([word.score for word in words])))
+
+
+def _outline_of(words: Sequence[TextInstance], reach: np.ndarray) -> np.ndarray:
+    """Each space is filled by the hull of the parts of its two words that lie near it."""
     shapes = to_shapes([word.polygon for word in words])
-    # Each space is filled by the hull of the parts of its two words that lie near it.
-    reach = _ends(words).heights[::2]
     middles = shapely.centroid(shapely.shortest_line(shapes[:-1], shapes[1:]))
     radii = shapely.distance(shapes[:-1], shapes[1:]) / 2 + 1.2 * np.maximum(reach[:-1], reach[1:])
     near = shapely.intersection(
@@ -122,5 +117,4 @@ def join_line(words: Sequence[TextInstance]) -> TextInstance:
     whole = shapely.union_all([*shapes, *shapely.convex_hull(near)])
     polygon = outline(whole.simplify(0.03 * reach.min()))
     assert polygon is not None
-    quad = start_at_top_left(enclosing_rectangle(polygon)[None])[0]
-    return TextInstance(polygon, quad, float(np.mean([word.score for word in words])))
+    return polygon

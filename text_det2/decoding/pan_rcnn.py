@@ -12,7 +12,7 @@ from ..geometry.polygons import bounding_box, overlaps, signed_area
 from ..geometry.quads import make_convex, side_lengths
 from .instance import Look, TextInstance
 from .masks import mask_outline
-from .rescue import Rescuer
+from .rescue import rescue
 from .text_map import TextMap
 
 MaskStage = Callable[[np.ndarray], np.ndarray]  # (N, 2, 3) frames to (N, H, W) probabilities
@@ -20,6 +20,8 @@ RefineStage = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # frames to
 
 _MASK_BATCH, _REFINER_BATCH = 32, 64  # these bound the stages' memory on a dense page
 _SETTLED_IOU = 0.8  # of a quad with its refinement, from which it needs no further pass
+_SURE = 0.85
+_PAGE_WORDS = (4, 24)  # sure words in a view, between which it becomes more and more a page
 _COVERED = 0.6  # a quad with more of its area under better ones shows nothing new,
 _NESTED = 0.5  # unless it is this much thinner than they are, as inside an arc
 
@@ -43,11 +45,13 @@ class QuadDecoder:
     mask_frame: str = "box"  # pool each mask in the quad's upright "box", or in the "quad" itself
     mask_margin: float = 0.0
     mask_min_thickness: float = 0.0  # a thinner quad has no room for a curve, and is the outline
+    straight_fill: float = 0.0  # so is a quad that its mask fills further than this, unless 0
     refined_scores: Sequence[float] = (0.0, 1.0)  # only quads that score between these are refined
     refiner_nms_threshold: float = 0.6  # looser than the last NMS, since the quads have yet to move
     refiner_passes: int = 1
     refiner_weight: float = 0.5  # in a geometric mean of the two scores
     text_weight: float = 0.0  # of the text map's score, in a geometric mean with the quad's
+    page_power: float = 1.0  # scores are raised to this in a view with many sure words
     rescued_fit: float = 0.0  # stands for the quad's score in a word from the map alone
 
     def frames(self, quads: np.ndarray) -> np.ndarray:
@@ -73,22 +77,27 @@ class QuadDecoder:
         if text_map is None:
             quads, scores = _survivors(quads, scores, threshold, self.nms_threshold)
             return Look(self._outlined(quads, scores, masks))
-        words = self._outlined(*self._on_text(quads, scores, text_map, threshold), masks)
+        least = threshold ** (1 / self.page_power)
+        quads, scores = self._on_text(quads, scores, text_map, least)
+        # Among many sure words a doubtful one is text too, as it seldom is in a street.
+        power = np.interp((scores >= _SURE).sum(), _PAGE_WORDS, (1, self.page_power)).item()
+        least = threshold ** (1 / power)
+        words = self._outlined(quads[scores >= least], scores[scores >= least], masks)
         if self.rescued_fit:
-            words = Rescuer(self.text_weight, self.rescued_fit)(words, text_map, threshold)
+            words = rescue(words, text_map, self.text_weight, self.rescued_fit, least)
+        words = [TextInstance(word.polygon, word.quad, word.score**power) for word in words]
         return Look(words, text_map.traces())
 
     def _on_text(
         self, quads: np.ndarray, fits: np.ndarray, text_map: TextMap, threshold: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Rank by text and fit alike, and then keep mostly by text."""
+        """The quads that score `threshold` by text and fit together, and no better one hides."""
         usable = np.isfinite(quads).all(axis=(1, 2))
         quads, fits = make_convex(quads[usable]), fits[usable]
         text = text_map.text_scores(quads)
         scores = text**self.text_weight * fits ** (1 - self.text_weight)
-        # A doubtful quad ranks lower than a sure one, so leaving it out changes no other.
         passing = np.flatnonzero((scores >= threshold) & (signed_area(quads) >= 1))
-        kept = passing[skewed_nms(quads[passing], (text * fits)[passing], self.nms_threshold)]
+        kept = passing[skewed_nms(quads[passing], scores[passing], self.nms_threshold)]
         kept = kept[_uncovered(quads[kept])]
         return quads[kept], scores[kept]
 
@@ -102,9 +111,14 @@ class QuadDecoder:
                 batch = thick[start : start + _MASK_BATCH]
                 frames = self.frames(quads[batch])
                 for index, mask, frame in zip(batch, masks(frames), frames, strict=True):
-                    if (polygon := mask_outline(mask, frame)) is not None:
+                    polygon = mask_outline(mask, frame)
+                    if polygon is not None and not self._fills(polygon, quads[index]):
                         polygons[index] = polygon
         return list(map(TextInstance, polygons, quads, scores.tolist()))
+
+    def _fills(self, polygon: np.ndarray, quad: np.ndarray) -> bool:
+        """Whether a mask only rounds off its quad's corners, which may hold ink."""
+        return bool(0 < self.straight_fill * signed_area(quad) < abs(signed_area(polygon)))
 
     def _refined(
         self, quads: np.ndarray, scores: np.ndarray, refine: RefineStage

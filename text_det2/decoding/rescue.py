@@ -1,121 +1,152 @@
-"""Words from the text map, where the boxes miss some of its text or break it up."""
+"""Mending words by the text map, where the boxes miss its text, cut it short or break it up."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 import shapely
 
-from ..geometry.polygons import outline
-from ..geometry.quads import box_corners, enclosing_rectangle
+from ..geometry.groups import connected_groups
+from ..geometry.polygons import outline, overlaps, to_shapes
+from ..geometry.quads import axes, box_corners, enclosing_rectangle, quads_of, side_lengths
 from ..geometry.windows import FRACTION_BITS, fixed_point
 from .instance import TextInstance
+from .rivals import united
 from .text_map import CORE, CORE_INSET, CORE_WIDTH, LOG_HEIGHT, STRIDE, TextMap, height_of
 
-_CORE_SCORE = 0.5
+_CORE_SCORE = 0.55
+# A word lies on a core if their common cells are this share of the word's, or of the core's.
+_OF_WORD, _OF_CORE = 0.3, 0.6
+_SURE = 0.85  # two words that score higher stay two, though their cores touch
+_MOSTLY_BARE = 0.7
 # In text heights.
-_LEAST_UNCOVERED = 0.5  # of a core's length, for its boxes to count as having cut it
-_LONG = 8.0  # from this length, a box is less sure of a line's ends than the map is
-_BENT = 0.25  # a core that strays further from its axis gets a polygon
+_LEAST_BARE = 0.3  # of a core's length under no word, for its words to count as cut
+_SHARED = 0.25  # of their lengths, for two words to have a letter in common
+_IN_LINE = 1.5  # the width of a band that holds two words of one line
+_LONG = 8.0  # from this length, a box is less sure of where a word ends than the map is
+_BENT = 0.3  # a core that strays further from its axis gets a polygon
 
 
-class _Core(NamedTuple):
-    """A connected piece of the map's core channel."""
+class _Cells(NamedTuple):
+    """Some of the cells of the map's cores."""
 
-    points: np.ndarray  # (K, 2), the centres of its cells
+    points: np.ndarray  # (K, 2), their centres
     values: np.ndarray  # (3, K), the map's there
 
-    @property
-    def height(self) -> float:
-        return float(height_of(np.average(self.values[LOG_HEIGHT], weights=self.values[CORE])))
 
-    def shape(self) -> tuple[np.ndarray, np.ndarray]:
-        """The polygon and the quad of the word that has this core."""
-        weights, height = self.values[CORE], self.height
-        centre = np.average(self.points, axis=0, weights=weights)
-        offsets = self.points - centre
-        (minor, major), turn = np.linalg.eigh((offsets * weights[:, None]).T @ offsets)
-        # The core of a letter or two has no direction of its own.
-        is_round = major <= 6 * minor or len(offsets) < 4
-        along = np.array([1.0, 0]) if is_round else turn[:, 1]
-        turn = np.array([along, [-along[1], along[0]]])
-        u, v = (offsets @ turn.T).T
-        if np.ptp(v) > (CORE_WIDTH + 2 * _BENT) * height + STRIDE and not is_round:
-            cells = shapely.box(*(self.points - STRIDE / 2).T, *(self.points + STRIDE / 2).T)
-            band = shapely.coverage_union_all(cells).simplify(STRIDE)
-            polygon = outline(band.buffer((1 - CORE_WIDTH) / 2 * height, join_style="bevel"))
-            assert polygon is not None
-            return polygon, enclosing_rectangle(polygon)
-        end = CORE_INSET * height + STRIDE / 2
-        across = max(height, np.ptp(v) + 2 * end if is_round else 0) / 2
-        quad = box_corners(np.array([u.min() - end, -across, u.max() + end, across]))
-        return quad @ turn + centre, quad @ turn + centre
+def rescue(
+    words: list[TextInstance], text_map: TextMap, text_weight: float, fit: float, threshold: float
+) -> list[TextInstance]:
+    """The words, with each core that they do not account for added to them or made a word.
 
+    Args:
+        words: the best first.
+        text_weight: of the map's text score, in a geometric mean with a word's fit.
+        fit: that of a word made from a core alone, if the map is sure of the core.
+        threshold: the least score of a core that counts.
+    """
+    is_core = (text_map.cells[CORE] > _CORE_SCORE).view(np.uint8)
+    count, labels = cv2.connectedComponents(is_core)
+    y, x = np.nonzero(is_core)
+    order = labels[y, x].argsort(kind="stable")
+    y, x = y[order], x[order]
+    cores, owners = labels[y, x], _owners(words, is_core.shape)[y, x]
+    values, points = text_map.cells[:, y, x], (np.column_stack([x, y]) + 0.5) * STRIDE
 
-@dataclass(frozen=True)
-class Rescuer:
-    """Compares each core with the words that lie on it."""
+    areas, bare = np.bincount(cores, minlength=count), np.bincount(cores, owners < 0, count)
+    text, core, log_heights = (np.bincount(cores, row, count) / areas.clip(1) for row in values)
+    scores = text**text_weight * (fit * core) ** (1 - text_weight)
+    in_heights = STRIDE**2 / (CORE_WIDTH * height_of(log_heights) ** 2)  # the length of one cell
+    ends = areas.cumsum()
 
-    text_weight: float
-    fit: float  # how well a rescued word is taken to fit, if the map is sure of its core
-
-    def __call__(
-        self, words: list[TextInstance], text_map: TextMap, threshold: float
-    ) -> list[TextInstance]:
-        is_core = (text_map.cells[CORE] > _CORE_SCORE).view(np.uint8)
-        count, labels = cv2.connectedComponents(is_core, connectivity=4)
-        y, x = np.nonzero(is_core)
-        cores, owners = labels[y, x], _owners(words, is_core.shape)[y, x]
-        values, points = text_map.cells[:, y, x], (np.column_stack([x, y]) + 0.5) * STRIDE
-
-        areas = np.bincount(cores, minlength=count).clip(min=1)
-        text, core, log_heights = (np.bincount(cores, row, count) / areas for row in values)
-        scores = text**self.text_weight * (self.fit * core) ** (1 - self.text_weight)
-        to_length = STRIDE**2 / (CORE_WIDTH * height_of(log_heights) ** 2)  # from cells to heights
-        uncovered = np.bincount(cores, owners < 0, count)
-        is_cut = (uncovered * to_length >= _LEAST_UNCOVERED) | (uncovered == areas)
-        is_long = areas * to_length >= _LONG
-        owner_areas = np.bincount(owners + 1)[1:]
-
-        replaced, rescued = set(), []
-        order = cores.argsort(kind="stable")
-        starts = np.searchsorted(cores[order], np.arange(count + 1))
-        for index in np.flatnonzero((is_cut | is_long) & (scores >= threshold)):
-            cells = order[starts[index] : starts[index + 1]]
-            found, shares = np.unique(owners[cells], return_counts=True)
-            # A word that only brushes this core belongs to another.
-            pieces = [
-                i for i, n in zip(found, shares, strict=True) if i >= 0 and 2 * n > owner_areas[i]
-            ]
-            if not is_cut[index] and len(pieces) < 2:
-                continue
-            whole = _Core(points[cells], values[:, cells])
-            is_bare = uncovered[index] > 0.7 * areas[index]
-            if (is_bare and not pieces) or (
-                pieces and is_long[index] and _is_unbroken(whole, owners[cells], is_cut[index])
-            ):
-                replaced.update(pieces)
-                score = max([scores[index], *(words[piece].score for piece in pieces)])
-                rescued.append(TextInstance(*whole.shape(), float(score)))
-        return [word for index, word in enumerate(words) if index not in replaced] + rescued
+    kept, mended = dict(enumerate(words)), []
+    for group in connected_groups(count + len(words), _links(cores, owners, areas)):
+        on = [index for index in group if index < count and areas[index]]
+        pieces = [words[index - count] for index in group if index >= count]
+        if not on or scores[on].max() < threshold:
+            continue
+        is_long = areas[on] @ in_heights[on] >= _LONG
+        if not pieces:
+            is_wrong = bare[on].sum() > _MOSTLY_BARE * areas[on].sum()
+        elif len(pieces) == 1:
+            is_wrong = bare[on] @ in_heights[on] >= _LEAST_BARE
+        else:
+            is_wrong = is_long and min(piece.score for piece in pieces) < _SURE
+        if is_wrong:
+            cells = np.concatenate([np.arange(ends[i] - areas[i], ends[i]) for i in on])
+            score = max((piece.score for piece in pieces), default=float(scores[on].max()))
+            mended.append(_word(_Cells(points[cells], values[:, cells]), pieces, score))
+            for index in group:
+                kept.pop(index - count, None)
+    return _joined([*kept.values(), *mended])
 
 
-def _is_unbroken(core: _Core, owners: np.ndarray, is_cut: bool) -> bool:
-    """Whether the map is sure of this core all along it, so that no space parts its pieces."""
-    offsets = core.points - core.points.mean(axis=0)
-    along = offsets @ np.linalg.eigh(offsets.T @ offsets)[1][:, 1]
-    steps = ((along - along.min()) / (1.2 * STRIDE)).astype(int)
-    best = np.zeros(steps.max() + 1)
-    np.maximum.at(best, steps, core.values[CORE])
-    end = int(core.height / STRIDE / 2) + 1
-    return bool(is_cut or best[end:-end].min(initial=1) > 0.8)
+def _joined(words: list[TextInstance]) -> list[TextInstance]:
+    """Two words that share letters in one long line are pieces of one, unless both are sure."""
+    quads = np.reshape([word.quad for word in words], (-1, 4, 2))
+    shapes, heights = shapely.polygons(quads), side_lengths(quads)[1]
+    scores = np.array([word.score for word in words])
+    doubtful = np.flatnonzero(scores < _SURE)
+    rows, b, shared = overlaps(shapes[doubtful], shapes)
+    a = doubtful[rows]
+    shares_letters = (a != b) & (shared > _SHARED * heights[a] * heights[b])
+    pairs = np.column_stack([a, b])[shares_letters]
+    length, width = side_lengths(quads_of(quads[pairs].reshape(-1, 8, 2)))
+    height = heights[pairs].mean(axis=1)
+    links = pairs[(length > _LONG * height) & (width < _IN_LINE * height)].tolist()
+    groups = connected_groups(len(words), links)
+    return [united([words[index] for index in group]) for group in groups]
 
 
 def _owners(words: Sequence[TextInstance], shape: tuple[int, ...]) -> np.ndarray:
-    """For each cell, the index of a word that covers it, or -1."""
+    """For each cell, the index of the best word that covers it, or -1."""
     owners = np.full(shape, -1, np.int32)
     for index, word in reversed(list(enumerate(words))):
         cv2.fillPoly(owners, [fixed_point(word.polygon / STRIDE)], (index,), shift=FRACTION_BITS)
     return owners
+
+
+def _links(cores: np.ndarray, owners: np.ndarray, areas: np.ndarray) -> list[tuple[int, int]]:
+    """Each core with each word that lies on it. Words are numbered after the cores."""
+    pairs, shared = np.unique((owners * len(areas) + cores)[owners >= 0], return_counts=True)
+    word, core = np.divmod(pairs, len(areas))
+    lies_on = (shared >= _OF_WORD * np.bincount(word, shared)[word]) | (
+        shared >= _OF_CORE * areas[core]
+    )
+    return list(zip(core[lies_on].tolist(), (word[lies_on] + len(areas)).tolist(), strict=True))
+
+
+def _word(cells: _Cells, pieces: Sequence[TextInstance], score: float) -> TextInstance:
+    """The word that has this core and holds these pieces."""
+    weights = cells.values[CORE]
+    height = float(height_of(np.average(cells.values[LOG_HEIGHT], weights=weights)))
+    centre = np.average(cells.points, axis=0, weights=weights)
+    offsets = cells.points - centre
+    (minor, major), turn = np.linalg.eigh((offsets * weights[:, None]).T @ offsets)
+    along = turn[:, 1]
+    # The core of a letter or two has no direction of its own.
+    if is_round := major <= 8 * minor or len(offsets) < 5:
+        along = max(axes(pieces[0].quad), key=np.linalg.norm) if pieces else np.array([1.0, 0])
+    turn = np.array([along, [-along[1], along[0]]]) / np.linalg.norm(along)
+    u, v = (offsets @ turn.T).T
+
+    if np.ptp(v) > (CORE_WIDTH + 2 * _BENT) * height and len(offsets) > 20:
+        squares = shapely.box(*(cells.points - STRIDE / 2).T, *(cells.points + STRIDE / 2).T)
+        band = shapely.coverage_union_all(squares).simplify(STRIDE)
+        band = band.buffer((1 - CORE_WIDTH) / 2 * height, join_style="bevel")
+        polygon = outline(shapely.union_all([band, *to_shapes([p.polygon for p in pieces])]))
+        assert polygon is not None
+        return TextInstance(polygon, enclosing_rectangle(polygon), score)
+
+    end = CORE_INSET * height + STRIDE / 2
+    box = np.array([u.min() - end, -height / 2, u.max() + end, height / 2])
+    if is_round:
+        box[1::2] = min(box[1], v.min() - 1.5 * end), max(box[3], v.max() + 1.5 * end)
+    if pieces:
+        corners = (np.stack([piece.quad for piece in pieces]) - centre) @ turn.T
+        low, high = corners.min(axis=1), corners.max(axis=1)
+        box[:2] = np.minimum(box[:2], [low[:, 0].min(), np.median(low[:, 1])])
+        box[2:] = np.maximum(box[2:], [high[:, 0].max(), np.median(high[:, 1])])
+    quad = box_corners(box) @ turn + centre
+    return TextInstance(quad, quad, score)

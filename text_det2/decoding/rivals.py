@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ..geometry.polygons import outline, to_shapes
+from ..geometry.polygons import joined_pieces, to_shapes
 from ..geometry.quads import enclosing_rectangle, side_lengths
 from .instance import TextInstance
 
@@ -55,6 +55,5 @@ def united(words: Sequence[TextInstance]) -> TextInstance:
     """The union of overlapping pieces of one word, with the best of their scores."""
     if len(words) == 1:
         return words[0]
-    polygon = outline(shapely.union_all(to_shapes([word.polygon for word in words])))
-    assert polygon is not None
+    polygon = joined_pieces([word.polygon for word in words])
     return TextInstance(polygon, enclosing_rectangle(polygon), max(word.score for word in words))

@@ -50,10 +50,10 @@ class TextMap:
         patches = y // _PATCH * self.cells.shape[2] + x // _PATCH
         counts = np.bincount(patches)
         kept = counts >= _TRACE_CELLS
-        x, y, log_heights = (
+        *centre, log_heights = (
             np.bincount(patches, values)[kept] / counts[kept]
             for values in (x + 0.5, y + 0.5, self.cells[LOG_HEIGHT, y, x])
         )
-        centres, heights = np.column_stack([x, y]) * STRIDE, height_of(log_heights)
+        centres, heights = np.column_stack(centre) * STRIDE, height_of(log_heights)
         reach = np.column_stack([heights.clip(min=_PATCH * STRIDE), heights]) / 2
         return box_corners(np.hstack([centres - reach, centres + reach]))

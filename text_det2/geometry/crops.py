@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import shapely
 
 from .centre_lines import CentreLine, bent_centre_line, path_length, resample
 from .polygons import bounding_box
@@ -15,8 +16,12 @@ def straighten(
 ) -> np.ndarray:
     """The text, level and at its own size, with `margin` times its height added on each side."""
     line = bent_centre_line(polygon, quad)
-    points = _quad_grid(quad, margin) if line is None else _line_grid(line, margin)
-    return _sample(image, points)
+    if line is None:
+        return _sample(image, _quad_grid(quad, margin))
+    # The line's own thickness is a mean, which would cut its tallest letters.
+    reach = shapely.distance(shapely.LineString(line.points), shapely.points(polygon))
+    thickness = max(line.thickness, 2 * float(np.quantile(reach, 0.8)))
+    return _sample(image, _line_grid(CentreLine(line.points, thickness), margin))
 
 
 def _sample(image: np.ndarray, points: np.ndarray) -> np.ndarray:

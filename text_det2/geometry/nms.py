@@ -22,7 +22,7 @@ def best_overlaps(quads: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np
     """For each convex quad, its highest IoU with any of `others`, and the index of that one."""
     own, other = bounding_box(quads)[:, None], bounding_box(others)
     meet = (own[..., :2] < other[:, 2:]) & (other[:, :2] < own[..., 2:])
-    rows, columns = meet.all(axis=2).nonzero()
+    rows, columns = np.nonzero(meet.all(axis=2))
     ious = np.zeros((len(quads), max(len(others), 1)))
     ious[rows, columns] = quad_iou(quads[rows], others[columns])
     return ious.max(axis=1), ious.argmax(axis=1)

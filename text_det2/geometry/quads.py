@@ -9,6 +9,7 @@ from .polygons import clockwise
 
 # Below this ratio of sides a quad's shape says little about which way its text runs.
 _ELONGATED = 1.5
+_READING = np.array([1, 0.08])  # within 4° of vertical, text runs down
 
 
 def box_corners(boxes: np.ndarray) -> np.ndarray:
@@ -35,7 +36,7 @@ def quad_of(polygon: np.ndarray) -> np.ndarray:
     return enclosing_rectangle(polygon)
 
 
-def quads_of(polygons: Sequence[np.ndarray]) -> np.ndarray:
+def quads_of(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     """`quad_of` each polygon, as (N, 4, 2)."""
     quads = [points if len(points) == 4 else enclosing_rectangle(points) for points in polygons]
     return make_convex(clockwise(np.reshape(quads, (-1, 4, 2))))
@@ -56,13 +57,24 @@ def axes(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def start_at_top_left(quads: np.ndarray) -> np.ndarray:
-    """Clockwise (N, 4, 2) quads, each started where text within 90° of upright would start."""
+    """Clockwise (N, 4, 2) quads, each started where its text would, if it runs along the quad.
+
+    Text is taken to run rightwards or, where it is nearly vertical, downwards.
+    """
     along, across = axes(quads)
-    directions = np.stack([along, across, -along, -across], axis=1)  # (N, 4, 2), one per start
-    lengths = np.linalg.norm(directions, axis=2) + 1e-9
-    too_short = lengths * _ELONGATED < np.roll(lengths, 1, axis=1)
-    rightwards = np.where(too_short, -np.inf, directions[..., 0] / lengths)
-    order = (rightwards.argmax(axis=1)[:, None] + np.arange(4)) % 4
+    length, height = np.linalg.norm([along, across], axis=2)[..., None]
+    wanted = np.where(length > height, along, across)
+    wanted = wanted * np.where(wanted @ _READING < 0, -1, 1)[:, None]
+    is_elongated = np.maximum(length, height) > _ELONGATED * np.minimum(length, height)
+    return started_along(quads, np.where(is_elongated, wanted, (1, 0)))
+
+
+def started_along(quads: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """Clockwise (N, 4, 2) quads, each started at the side that best follows its direction."""
+    along, across = axes(quads)
+    sides = np.stack([along, across, -along, -across], axis=1)  # (N, 4, 2), one for each start
+    cosines = (sides * directions[:, None]).sum(axis=2) / (np.linalg.norm(sides, axis=2) + 1e-9)
+    order = (cosines.argmax(axis=1)[:, None] + np.arange(4)) % 4
     return np.take_along_axis(quads, order[..., None], axis=1)
 
 

@@ -42,7 +42,8 @@ class TextResult:
 
     @cached_property
     def lines(self) -> list[TextInstance]:
-        return finish([join_line(words) for words in self.words_by_line], self.width, self.height)
+        lines = [join_line(words) for words in self.words_by_line]
+        return finish(lines, self.width, self.height, is_directed=True)
 
     def at_level(self, level: Level) -> list[TextInstance]:
         if level not in ("word", "line"):

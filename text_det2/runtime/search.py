@@ -6,13 +6,15 @@ from itertools import compress
 
 import cv2
 import numpy as np
+import shapely
 
+from ..decoding.direction import directed
 from ..decoding.finish import finish
 from ..decoding.instance import Look, TextInstance
 from ..decoding.lines import group_lines
 from ..decoding.order import in_reading_order
 from ..decoding.rivals import NESTED, Sighting, keep_best
-from ..geometry.polygons import bounding_box
+from ..geometry.polygons import bounding_box, overlaps, to_shapes
 from ..geometry.quads import side_lengths
 from . import sizing, small_print
 from .merging import merge_tiles
@@ -23,6 +25,7 @@ from .sizing import Tile
 _OWN_LENGTH = 180.0  # shorter words are this level's alone, and fit in the overlap of its tiles
 _THINNEST = 10.0  # below this, a coarse level takes whole lines for words
 _BORDER = 16.0  # of a closer look: words that reach into it may be cut
+_WORDS_HELD, _SMALLER = 3, 0.55  # no word holds so many others that are this much thinner
 
 
 def resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
@@ -53,7 +56,7 @@ class _Level:
 
 def _inside(quads: np.ndarray, box: Sequence[float]) -> np.ndarray:
     bounds = bounding_box(quads)
-    return ((bounds[:, :2] >= box[:2]) & (bounds[:, 2:] <= box[2:])).all(axis=1)
+    return np.asarray(((bounds[:, :2] >= box[:2]) & (bounds[:, 2:] <= box[2:])).all(axis=1))
 
 
 def first_scale(settings: Settings, width: int, height: int, size: int | None) -> float:
@@ -129,6 +132,19 @@ def _pyramid(
     return [level.scoring(threshold) for level in levels]
 
 
+def _spans_other_text(coarse: list[TextInstance], fine: list[TextInstance]) -> np.ndarray:
+    """Which coarse words are really a paragraph or a column: they hold several smaller ones."""
+    outer, inner = (to_shapes([word.polygon for word in words]) for words in (coarse, fine))
+    rows, columns, shared = overlaps(outer, inner)
+    outer_height, inner_height = (
+        shapely.area(shapes) / side_lengths(np.reshape([w.quad for w in words], (-1, 4, 2)))[0]
+        for shapes, words in ((outer, coarse), (inner, fine))
+    )
+    held = 2 * shared > shapely.area(inner[columns])
+    held &= inner_height[columns] < _SMALLER * outer_height[rows]
+    return np.bincount(rows[held], minlength=len(coarse)) >= _WORDS_HELD
+
+
 def _merge_levels(levels: list[_Level]) -> list[TextInstance]:
     """Each word from the level that suits its size, and where two do, from the surer one."""
     sightings = []
@@ -139,6 +155,7 @@ def _merge_levels(levels: list[_Level]) -> list[TextInstance]:
         for finer in (other for other in levels if other.scale > level.scale):
             unsuited = (length * finer.scale < _OWN_LENGTH) | (thickness * level.scale < _THINNEST)
             wanted &= ~(unsuited & _inside(quads, finer.searched))
+            wanted &= ~_spans_other_text(level.words, finer.words)
         sightings += [Sighting(word, view) for word in level.having(wanted).words]
     return keep_best(sightings, [sighting.word.score for sighting in sightings], NESTED)
 
@@ -157,4 +174,4 @@ def find_lines(
         words = _search(backend, image, (0, 0, width, height), threshold).words
     if settings.shape == "quad":
         words = [replace(word, polygon=word.quad) for word in words]
-    return in_reading_order(group_lines(finish(words, width, height)))
+    return in_reading_order(group_lines(directed(finish(words, width, height))))
