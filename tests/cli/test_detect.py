@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from text_det2.formats import read_labels
+from text_det2.formats import read_labels, write_labels
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def test_a_folder_with_a_bad_picture(command, own_data, tmp_path):
     assert [r["image"] for r in records] == [str(folder / "a.png"), str(folder / "c é.PNG")]
     assert done.stderr.count("error:") == 1
     assert "b.png" in done.stderr
-    assert list(records[0]) == ["image", "page", "width", "height", "instances"]
+    assert list(records[0]) == ["image", "page", "orientation", "width", "height", "instances"]
     assert [list(text) for text in records[0]["instances"]] == [
         ["polygon", "quad", "score", "crop"]
     ] * 2
@@ -45,6 +45,22 @@ def test_detections_can_be_scored_as_they_are(command, own_data, tmp_path):
         "evaluate", "--gt", own_data[0], "--pred", tmp_path / "detections.jsonl", "--json"
     )
     assert json.loads(done.stdout)["hmean"] > 85
+
+
+def test_results_can_be_converted_without_their_pictures(command, tmp_path):
+    folder, exif = tmp_path / "in", Image.Exif()
+    folder.mkdir()
+    picture = Image.new("RGB", (96, 64), "white")
+    picture.save(folder / "a.jpg")
+    exif[0x0112] = 6
+    for name in ("b.jpg", "c.png", "d.tif"):
+        picture.save(folder / name, exif=exif)
+    command("detect", folder, "--output", tmp_path)
+    shutil.rmtree(folder)
+    records = read_labels(tmp_path / "detections.jsonl")
+    assert [(r.orientation, r.width) for r in records] == [(1, 96)] + [(6, 64)] * 3
+    stored = read_labels(write_labels(records, "mmocr", tmp_path / "stored"))
+    assert [(r.width, r.height) for r in stored] == [(96, 64)] * 4
 
 
 @pytest.mark.parametrize(

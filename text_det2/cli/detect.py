@@ -3,10 +3,10 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -92,7 +92,7 @@ def detect(
             if result.page == 0:
                 bar.extend(result.page_count - 1)
             stem = stems.claim(f"{stem}_page{result.page}" if result.page_count > 1 else stem)
-            record = {"image": str(path), "page": result.page, **result.to_dict(level.value)}
+            record = _origin(path, result.page) | result.to_dict(level.value)
             if drawings:
                 with failures.going_on(f"{path}, drawing"):
                     drawings.save_drawing(stem, result.draw(level.value))
@@ -116,6 +116,17 @@ def detect(
             labels.replace_with(detections.path)
         print(f"Saved in {output}", file=sys.stderr)
     raise typer.Exit(1 if failures.count else 0)
+
+
+def _origin(path: Path, page: int) -> dict[str, Any]:
+    """With the orientation, results can be scored or converted where the picture is not."""
+    from ..pictures import read_header
+
+    origin: dict[str, Any] = {"image": str(path), "page": page}
+    if path.is_file():  # a pipe cannot be read again
+        with suppress(InputError):
+            origin["orientation"] = read_header(path, page).orientation
+    return origin
 
 
 class _Failures:
