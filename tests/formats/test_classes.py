@@ -69,6 +69,18 @@ def test_text_beside_other_classes_needs_a_choice(kept, make):
     assert kept(make(["word", "###"])) == kept(make(["Latin", "Arabic"])) == [0, 1]
 
 
+@pytest.mark.parametrize("make", [coco, cvat, label_studio, labelme, mmocr])
+@pytest.mark.parametrize("classes", [None, ["text"]])
+def test_a_dont_care_class_is_kept_as_dont_care(read, make, classes):
+    (record,) = read(dict([make(["text", "ignore", "Illegible"])]), classes=classes)
+    assert [region.ignore for region in record.regions] == [False, True, True]
+
+
+def test_the_word_ignore_among_transcriptions_is_text(read):
+    (record,) = read(dict([labelme(["please", "ignore"])]))
+    assert [(r.text, r.ignore) for r in record.regions] == [("please", False), ("ignore", False)]
+
+
 def test_a_class_that_is_never_used_does_not_count(kept, caplog):
     assert kept(coco(["text"], unused=["signs"])) == [0]
     assert not caplog.text

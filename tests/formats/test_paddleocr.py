@@ -29,7 +29,7 @@ def test_errors(read):
         read("a.jpg\t[]\nb.jpg", "Label.txt")
 
 
-def test_ppocrlabel_would_open_and_keep_our_labels(read, tmp_path):
+def test_ppocrlabel_would_open_and_keep_our_labels(read, tmp_path, caplog):
     folder = tmp_path / "signs"
     (folder / "old").mkdir(parents=True)
     for name in ("a.jpg", "old/a.jpg"):
@@ -40,6 +40,7 @@ def test_ppocrlabel_would_open_and_keep_our_labels(read, tmp_path):
 
     labels = dict(line.split("\t") for line in written.read_text().splitlines())
     assert list(labels) == ["signs/a.jpg", "old/a.jpg"]
+    assert "nested folders" in caplog.text
     assert (folder / "fileState.txt").read_text() == "signs/a.jpg\t1\nold/a.jpg\t1\n"
     text = labels["signs/a.jpg"]
     for word, literal in (("false", "False"), ("true", "True"), ("null", "None")):

@@ -16,14 +16,8 @@ def select_classes(
     records: list[ImageLabels], wanted: Iterable[str] | None, role: str | None, faults: list[Fault]
 ) -> None:
     """Drop the regions of other classes than the `wanted`, or report that a choice is needed."""
-    used = Counter(
-        name
-        for record in records
-        for region in record.regions
-        if not region.ignore
-        for name in region.classes
-    )
-    if not used:
+    _mark_labelme_dont_cares([record for record in records if record.format == "labelme"])
+    if not (used := _count_classes(records)):
         return
     labelled = next(record for record in records if any(r.classes for r in record.regions))
     if labelled.format == "coco_results":  # its ground truth's choice holds, when they are paired
@@ -50,7 +44,7 @@ def select_classes(
         _keep(records, chosen)
     elif len(names) > 1:
         is_labelme = labelled.format == "labelme"
-        if names & TEXT_CLASSES and (not is_labelme or _are_classes(used)):
+        if _are_classes(used) if is_labelme else names & TEXT_CLASSES:
             report(
                 f"has the classes {_listed(used)}. Say which are text, as in --classes "
                 f"{min(names & TEXT_CLASSES)} (`classes` in Python). Several go with commas between"
@@ -59,10 +53,23 @@ def select_classes(
             report(f"every class is taken as text: {_listed(used)}", is_note=True)
 
 
+def _count_classes(records: list[ImageLabels]) -> Counter[str]:
+    regions = (region for record in records for region in record.regions if not region.ignore)
+    return Counter(name for region in regions for name in region.classes)
+
+
+def _mark_labelme_dont_cares(records: list[ImageLabels]) -> None:
+    """Only the whole set shows whether the label "ignore" is a class or a word on a sign."""
+    if _are_classes(_count_classes(records)):
+        for region in (region for record in records for region in record.regions):
+            if any(map(is_dont_care_class, region.classes)) and not region.ignore:
+                region.ignore, region.text = True, None
+
+
 def _are_classes(labels: Counter[str]) -> bool:
     """LabelMe's labels may be transcriptions, which are many and seldom the word "text"."""
     texts = sum(count for label, count in labels.items() if _folded(label) in TEXT_CLASSES)
-    return len(labels) <= _MOST_LABELME_CLASSES or 2 * texts >= labels.total()
+    return texts > 0 and (len(labels) <= _MOST_LABELME_CLASSES or 2 * texts >= labels.total())
 
 
 def _keep(records: list[ImageLabels], chosen: set[str]) -> None:

@@ -66,6 +66,11 @@ def write(records: list[ImageLabels], for_editor: bool = False) -> str:
             "The labels do not give the pictures' folder or extensions, without which PaddleOCR's "
             "tools cannot find them; --images adds both."
         )
+    if for_editor and keys != _keys(records, for_editor=False):
+        logger.warning(
+            "The pictures are in nested folders, and Label.txt names only the innermost, as "
+            "PPOCRLabel needs. For training, convert to a file of another name, such as train.txt."
+        )
     lines = []
     for key, record in zip(keys, records, strict=True):
         items = [
