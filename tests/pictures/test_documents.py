@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from text_det2 import InputError, TextDetector
-from text_det2.pictures import count_pages, read_header
+from text_det2.pictures import read_header
 from text_det2.runtime.images import Page, read_image
 from text_det2.runtime.jobs import page_jobs
 
@@ -168,7 +168,7 @@ def test_an_animation_that_claims_too_many_frames(tmp_path):
     claim = png_chunk(b"acTL", struct.pack(">II", 2_000_000_000, 0))
     (path := tmp_path / "a.png").write_bytes(data[:start] + claim + data[start + 20 :])
     with pytest.raises(InputError, match="limit of 100,000"):
-        count_pages(path)
+        read_header(path, 1)
 
 
 @pytest.mark.parametrize(

@@ -50,11 +50,6 @@ def _identify(file: Path | bytes, stream: BinaryIO, name: str) -> Document:
     raise InputError(f"{name}: {cause}")
 
 
-def count_pages(path: Path) -> int:
-    with open_document(path) as document:
-        return document.page_count
-
-
 def read_header(path: Path, page: int = 0) -> Header:
     """The stored size and EXIF orientation of any page of any file, without decoding it.
 
