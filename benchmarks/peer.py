@@ -6,8 +6,11 @@ PEER_PYTHON belongs to an environment of its own, with `pip install rapidocr onn
 """
 
 import json
+import os
 import sys
 from pathlib import Path
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def open_peer():
