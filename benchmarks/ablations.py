@@ -30,7 +30,7 @@ from text_det2.metrics import Evaluation, evaluate
 
 REPOSITORY = Path(__file__).parents[1]
 SETS = ("icdar2015", "total_text")
-MIX = "('icdar2015_fit','total_text_fit','synthetic_on_photos')"
+REAL_SHARES = "0.21,0.23,0.12,0.02,0.035,0.035,0.035,0.045,0.06,0.02"
 THRESHOLDS = np.arange(0.3, 1.0, 0.025)
 CHECKPOINTS, AVERAGED_CHECKPOINTS = 10, 4
 
@@ -56,8 +56,8 @@ STUDIES = {
             "wide": "MODEL.PAN.CHANNELS 64 MODEL.QUAD_HEAD.CONV_DIM 64",
             "narrow": "MODEL.PAN.CHANNELS 32 MODEL.QUAD_HEAD.CONV_DIM 32",
             "enlarged": "INPUT.AUGMENT.SCALE_RANGE [0.9,2.7]",
-            "less-synthetic": f"DATASETS.TRAIN {MIX} DATASETS.TRAIN_SHARES [0.47,0.43,0.1]",
-            "more-synthetic": f"DATASETS.TRAIN {MIX} DATASETS.TRAIN_SHARES [0.21,0.19,0.6]",
+            "less-synthetic": f"DATASETS.TRAIN_SHARES [{REAL_SHARES},0.03,0.02]",
+            "more-synthetic": f"DATASETS.TRAIN_SHARES [{REAL_SHARES},0.3,0.22]",
             "box-loss": "MODEL.QUAD_HEAD.LOSS_UNITS box MODEL.QUAD_HEAD.SMOOTH_L1_BETA 1.0 "
             "MODEL.QUAD_HEAD.LOSS_WEIGHT 1.0",
             "small-masks": "MODEL.TEXT_MASK_HEAD.POOLER_SIZE [4,8]",

@@ -11,6 +11,7 @@ import numpy as np
 from detectron2.data import MetadataCatalog
 
 from text_det2 import TextDetector, plugin  # noqa: F401  (registers the data sets)
+from text_det2.evaluation import truth_of
 from text_det2.formats import ImageLabels, Region
 from text_det2.metrics import evaluate
 
@@ -21,15 +22,6 @@ SETS = [
         *("pdf_pages", "web_pages", "photographed_pages"),
     )
 ]
-
-
-def truth_of(name: str) -> list[ImageLabels]:
-    """The set's words. Its phrases are don't-care."""
-    records = MetadataCatalog.get(name).read_labels()
-    if name.startswith(("sroie", "photographed")):
-        for region in (region for record in records for region in record.regions):
-            region.ignore |= " " in (region.text or "")
-    return records
 
 
 def detections(detector: TextDetector, truth: list[ImageLabels]) -> list[ImageLabels]:
@@ -46,7 +38,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=SETS)
     parser.add_argument("--model", default="pan")
-    parser.add_argument("--thresholds", type=float, nargs="+", default=[0.5, 0.55, 0.6, 0.65, 0.7])
+    parser.add_argument("--thresholds", type=float, nargs="+", default=[0.6, 0.65, 0.7, 0.75, 0.8])
     arguments = parser.parse_args()
     detector, table = TextDetector(arguments.model, threshold=min(arguments.thresholds)), []
     print(f"{'F (recall)':24}", *(f"{threshold:<11}" for threshold in arguments.thresholds))

@@ -11,7 +11,7 @@ from detectron2.evaluation import DatasetEvaluator
 from detectron2.utils import comm
 
 from .atomic import write_file
-from .data.dataset_dicts import from_dicts
+from .data.dataset_dicts import from_dicts, is_phrase
 from .formats import ImageLabels, Region, read_labels, write_labels
 from .metrics import Evaluation, evaluate
 from .modeling.instances import to_words
@@ -27,6 +27,27 @@ _REPORTED = (
     "best_hmean",
     "counted_gt",
 )
+
+
+def truth_of(dataset_name: str) -> list[ImageLabels]:
+    """A registered set's labels, as words are scored against them: its phrases are don't-care."""
+    metadata = MetadataCatalog.get(dataset_name)
+    if read := metadata.get("read_labels"):
+        level = metadata.get("level", "word")
+        return [
+            replace(
+                record,
+                name=str(record.path),
+                regions=[
+                    replace(r, ignore=r.ignore or is_phrase(r, level)) for r in record.regions
+                ],
+            )
+            for record in read()
+        ]
+    if metadata.get("json_file") and metadata.get("image_root"):
+        # Detectron2's COCO loader drops small polygons, and keys such as CVAT's rotation.
+        return read_labels(metadata.json_file, metadata.image_root, role="truth")
+    return from_dicts(DatasetCatalog.get(dataset_name))
 
 
 class TextEvaluator(DatasetEvaluator):
@@ -83,7 +104,7 @@ class TextEvaluator(DatasetEvaluator):
             logger.warning("%s has no public labels. Submit %s.", self._name, path or "detections")
             return {}
 
-        by_iou = evaluate(self._truth(), found, shape=self._shape, threshold=self._threshold)
+        by_iou = evaluate(truth_of(self._name), found, shape=self._shape, threshold=self._threshold)
         summaries = {"text": by_iou.summary()}
         if (protocol := self._metadata.get("protocol", "iou")) != "iou":
             official = Evaluation(by_iou.scene, protocol, self._threshold)
@@ -97,15 +118,6 @@ class TextEvaluator(DatasetEvaluator):
             task: {key: float((defaults | summary)[key]) for key in _REPORTED}
             for task, summary in summaries.items()
         }
-
-    def _truth(self) -> list[ImageLabels]:
-        metadata = self._metadata
-        if read := metadata.get("read_labels"):
-            return [replace(record, name=str(record.path)) for record in read()]
-        if metadata.get("json_file") and metadata.get("image_root"):
-            # Detectron2's COCO loader drops small polygons, and keys such as CVAT's rotation.
-            return read_labels(metadata.json_file, metadata.image_root, role="truth")
-        return from_dicts(DatasetCatalog.get(self._name))
 
     def _above_threshold(self, found: list[ImageLabels]) -> list[ImageLabels]:
         return [

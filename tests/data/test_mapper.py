@@ -99,12 +99,13 @@ def test_a_lone_character_is_as_tall_as_its_long_side(text, words):
 
 
 @pytest.mark.parametrize("size", [(4001, 3003), (2999, 2000)])
-def test_a_large_jpeg_is_decoded_smaller_and_its_labels_stay_on_their_text(tmp_path, size):
+@pytest.mark.parametrize("name", ["large.jpg", "large.bmp"])
+def test_a_large_picture_is_held_smaller_and_its_labels_stay_on_their_text(tmp_path, size, name):
     image = cv2.fillPoly(np.zeros((size[1], size[0], 3), np.uint8), [ARCH * 9], (255, 255, 255))
-    cv2.imwrite(path := str(tmp_path / "large.jpg"), image)
+    cv2.imwrite(path := str(tmp_path / name), image)
     annotation = {"segmentation": [(ARCH * 9 + 0.5).ravel().tolist()]}
     picture = {"file_name": path, "width": size[0], "height": size[1], "annotations": [annotation]}
-    assert LabelledPicture.load(picture, 0.4).image.shape[1] == -(-size[0] // 2)
+    assert LabelledPicture.load(picture, 0.4).image.shape[1] <= 0.6 * size[0]
     np.random.seed(0)
     sample = TextMapper(crop_size=(128, 160), on_word=1, fill=(0, 0, 0))(picture)
     ink = sample["image"][0].numpy() > 127

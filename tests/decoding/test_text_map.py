@@ -34,7 +34,21 @@ def test_a_loose_box_on_text_is_kept_and_a_sure_one_on_nothing_is_not(word):
     loose, astray = word(100, 100, 110, 34, score=0.4), word(400, 300, 90, 20, score=0.99)
     (found,) = decode([word(100, 100, 100, 20)], [astray, loose])
     assert found.quad == pytest.approx(loose.quad)
-    assert found.score == pytest.approx(0.4**0.5, abs=0.01)
+    assert found.score > 0.4**0.5
+
+
+@pytest.mark.parametrize("fit", [0.1, 0.3, 0.6, 0.9])
+def test_a_words_score_does_not_depend_on_the_threshold(word, fit):
+    box = word(100, 100, 100, 20, score=fit)
+    assert len({decode([box], [box], least)[0].score for least in (0, 0.3, 0.6, 0.7)}) == 1
+
+
+def test_a_bridge_between_two_lines_does_not_join_them(word):
+    lines = [word(300, 100, 200, 16, score=0.97), word(300, 120, 200, 16, score=0.6)]
+    text_map = true_map([line.polygon for line in lines])
+    text_map.cells[CORE, 25:30, 70] = 1
+    quads, fits = np.stack([line.quad for line in lines]), np.array([0.97, 0.6])
+    assert len(DECODER(quads, fits, 0.6, None, None, text_map).words) == 2
 
 
 def test_a_curved_word_is_as_much_text_as_a_straight_one():
@@ -76,7 +90,8 @@ def test_a_long_line_that_is_cut_or_in_pieces_comes_out_whole(word, angle, spans
 
 
 def test_two_sure_words_stay_two_though_their_cores_touch(word):
-    assert len(decode([word(400, 200, 360, 18)], [word(x, 200, 178, 18) for x in (310, 490)])) == 2
+    boxes = [word(x, 200, 118, 18, score=fit) for x, fit in ((280, 0.9), (400, 0.9), (520, 0.6))]
+    assert len(decode([word(400, 200, 360, 18)], boxes)) == 3
 
 
 def test_a_doubtful_word_counts_on_a_page_and_not_alone(word):

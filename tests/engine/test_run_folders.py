@@ -51,7 +51,11 @@ def run(finished, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [(["MODEL.PAN.CHANNELS", 32], "do not fit"), (["SOLVER.OPTIMIZER", "AdamW"], "with Muon")],
+    [
+        (["MODEL.PAN.CHANNELS", 32], "do not fit"),
+        (["SOLVER.OPTIMIZER", "AdamW"], "with Muon"),
+        (["MODEL.TEXT_MAP.ENABLED", False], "config.yaml"),
+    ],
 )
 def test_a_mistaken_resume_leaves_the_config_alone(train_net, own_data, run, change, message):
     before = (run / "config.yaml").read_text()

@@ -110,14 +110,15 @@ def test_one_small_word_on_a_large_picture_gets_a_closer_look(size):
     assert found.box == pytest.approx([900, 1500, 980, 1514], abs=2)
 
 
-def test_a_paragraph_that_looks_like_a_word_from_afar_stays_its_words(word):
-    class Blurred(ShapeFinder):
+@pytest.mark.parametrize(("score", "count"), [(0.8, 3), (0.95, 4)])
+def test_a_doubtful_word_over_a_paragraph_is_dropped_and_a_sure_stamp_is_not(word, score, count):
+    class Blurred(CoarseEyes):
         def __call__(self, image, threshold):
             if len(image) > 400:
                 return super().__call__(image, threshold)
-            return Look([word(200, 110, 130, 44, score=0.99)])
+            return Look([word(200, 110, 130, 44, score=score)])
 
     picture = np.zeros((720, 1280, 3), np.uint8)
     for top in (280, 320, 360):
         picture[top : top + 24, 420:780] = 255
-    assert [len(line) for line in find_lines(Blurred(), picture, 0.5)] == [1, 1, 1]
+    assert sum(map(len, find_lines(Blurred(), picture, 0.5))) == count

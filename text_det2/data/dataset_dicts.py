@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from detectron2.structures import BoxMode
 
-from ..formats import ImageLabels
+from ..formats import ImageLabels, Region
 from ..formats.coco import read_annotation
 from ..formats.measures import crosses_itself
 from ..geometry.polygons import bounding_box, clockwise, outline, to_shapes
@@ -15,11 +15,15 @@ from ..geometry.polygons import bounding_box, clockwise, outline, to_shapes
 logger = logging.getLogger(__name__)
 
 
+def is_phrase(region: Region, level: str) -> bool:
+    """Whether a region may hold several words, if its set labels this `level` of text."""
+    return level == "line" or (level == "phrase" and " " in (region.text or ""))
+
+
 def to_dicts(records: list[ImageLabels], name: str = "", level: str = "word") -> list[dict]:
     """Dictionaries to train on: every polygon valid, clockwise and inside its picture.
 
-    Repairs are logged if the set has a `name`. An annotation `is_phrase`, and may hold several
-    words, if the `level` is "line", or if it is "phrase" and its text has a space.
+    Repairs are logged if the set has a `name`. Each annotation says whether it `is_phrase`.
     """
     repairs: Counter[str] = Counter()
     dicts = [
@@ -64,7 +68,7 @@ def _annotations(record: ImageLabels, level: str, repairs: Counter[str]) -> list
                 "category_id": 0,
                 "segmentation": [clockwise(polygon).ravel().tolist()],
                 "iscrowd": int(ignore),
-                "is_phrase": level == "line" or (level == "phrase" and " " in (region.text or "")),
+                "is_phrase": is_phrase(region, level),
                 "text": region.text,
             }
         )

@@ -1,12 +1,12 @@
 """Registers text data sets with Detectron2. Nothing is read until a set is asked for."""
 
-import filecmp
 import os
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from hashlib import sha256
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -106,15 +106,17 @@ def is_held_out(name: str) -> bool:
 
 def _held_out(records: list[ImageLabels]) -> list[bool]:
     """`is_held_out` for each picture. Copies of one file all go where the first of them does."""
-    sides = [is_held_out(record.name) for record in records]
-    by_size: dict[int, list[tuple[int, Path]]] = defaultdict(list)
-    for index, record in enumerate(records):
-        assert record.path is not None
-        earlier = by_size[record.path.stat().st_size]
-        copied = (other for other, path in earlier if filecmp.cmp(path, record.path, shallow=False))
-        sides[index] = sides[next(copied, index)]
-        earlier.append((index, record.path))
-    return sides
+    paths = [Path(str(record.path)) for record in records]
+    sizes = [path.stat().st_size for path in paths]
+    counts = Counter(sizes)
+    first_sides: dict[bytes | Path, bool] = {}
+    return [
+        first_sides.setdefault(
+            sha256(path.read_bytes()).digest() if counts[size] > 1 else path,
+            is_held_out(record.name),
+        )
+        for record, path, size in zip(records, paths, sizes, strict=True)
+    ]
 
 
 def register_records(
@@ -124,7 +126,7 @@ def register_records(
     DatasetCatalog.register(name, lambda: to_dicts(read(), name, level))
     # The evaluator reads the labels again, because repairing them would change official scores.
     MetadataCatalog.get(name).set(
-        thing_classes=["text"], evaluator_type="text", read_labels=read, **metadata
+        thing_classes=["text"], evaluator_type="text", read_labels=read, level=level, **metadata
     )
 
 

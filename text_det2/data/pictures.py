@@ -14,8 +14,11 @@ from ..formats.shapes import mask_outline
 from ..geometry.polygons import joined_pieces
 from ..geometry.quads import box_corners, quads_of
 from ..runtime.images import Page, read_image
+from ..runtime.search import resize
+from ..runtime.sizing import scaled_size
 
-_POOL_SIZE = 200  # crops in waiting: enough that few in one batch are of the same picture
+_MOST_SPARE = 1.5
+_POOL_SIZE = 128  # crops in waiting: enough that few in one batch are of the same picture
 
 
 def page_of(record: dict[str, Any]) -> Page:
@@ -57,6 +60,8 @@ class LabelledPicture:
         stated = np.array([record.get("width", size[0]), record.get("height", size[1])])
         if least_scale == 1 or (-(-stated // round(stated[0] / size[0] + 0.01)) != size).any():
             detection_utils.check_image_size(dict(record), image)
+        if size[0] > _MOST_SPARE * least_scale * stated[0]:  # a pool holds dozens of pictures
+            image = resize(image, *scaled_size(*stated, least_scale))
         annotations = record.get("annotations", [])
         polygons = [annotation_polygon(annotation) for annotation in annotations]
         is_text = np.array([not region.get("iscrowd") for region in annotations], bool)

@@ -12,7 +12,7 @@ from ..geometry.polygons import bounding_box, overlaps, signed_area
 from ..geometry.quads import make_convex, side_lengths
 from .instance import Look, TextInstance
 from .masks import mask_outline
-from .rescue import rescue
+from .rescue import SURE, rescue
 from .text_map import TextMap
 
 MaskStage = Callable[[np.ndarray], np.ndarray]  # (N, 2, 3) frames to (N, H, W) probabilities
@@ -20,7 +20,7 @@ RefineStage = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # frames to
 
 _MASK_BATCH, _REFINER_BATCH = 32, 64  # these bound the stages' memory on a dense page
 _SETTLED_IOU = 0.8  # of a quad with its refinement, from which it needs no further pass
-_SURE = 0.85
+_LEAST_SCORE = 0.45
 _PAGE_WORDS = (4, 24)  # sure words in a view, between which it becomes more and more a page
 _COVERED = 0.6  # a quad with more of its area under better ones shows nothing new,
 _NESTED = 0.5  # unless it is this much thinner than they are, as inside an arc
@@ -77,16 +77,16 @@ class QuadDecoder:
         if text_map is None:
             quads, scores = _survivors(quads, scores, threshold, self.nms_threshold)
             return Look(self._outlined(quads, scores, masks))
-        least = threshold ** (1 / self.page_power)
+        # The threshold comes last, so that a word and its score do not depend on it.
+        least = min(threshold ** (1 / self.page_power), _LEAST_SCORE)
         quads, scores = self._on_text(quads, scores, text_map, least)
-        # Among many sure words a doubtful one is text too, as it seldom is in a street.
-        power = np.interp((scores >= _SURE).sum(), _PAGE_WORDS, (1, self.page_power)).item()
-        least = threshold ** (1 / power)
-        words = self._outlined(quads[scores >= least], scores[scores >= least], masks)
+        words = self._outlined(quads, scores, masks)
         if self.rescued_fit:
             words = rescue(words, text_map, self.text_weight, self.rescued_fit, least)
+        # Among many sure words a doubtful one is text too, as it seldom is in a street.
+        power = np.interp((scores >= SURE).sum(), _PAGE_WORDS, (1, self.page_power)).item()
         words = [TextInstance(word.polygon, word.quad, word.score**power) for word in words]
-        return Look(words, text_map.traces())
+        return Look([word for word in words if word.score >= threshold], text_map.traces())
 
     def _on_text(
         self, quads: np.ndarray, fits: np.ndarray, text_map: TextMap, threshold: float

@@ -1,6 +1,7 @@
 """Mending words by the text map, where the boxes miss its text, cut it short or break it up."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import cv2
@@ -18,12 +19,12 @@ from .text_map import CORE, CORE_INSET, CORE_WIDTH, LOG_HEIGHT, STRIDE, TextMap,
 _CORE_SCORE = 0.55
 # A word lies on a core if their common cells are this share of the word's, or of the core's.
 _OF_WORD, _OF_CORE = 0.3, 0.6
-_SURE = 0.85  # two words that score higher stay two, though their cores touch
+SURE = 0.85  # two words that score higher stay two, though their cores touch
 _MOSTLY_BARE = 0.7
 # In text heights.
 _LEAST_BARE = 0.3  # of a core's length under no word, for its words to count as cut
 _SHARED = 0.25  # of their lengths, for two words to have a letter in common
-_IN_LINE = 1.5  # the width of a band that holds two words of one line
+_IN_LINE = 1.6  # the width of a band that holds two words of one line
 _LONG = 8.0  # from this length, a box is less sure of where a word ends than the map is
 _BENT = 0.3  # a core that strays further from its axis gets a polygon
 
@@ -58,28 +59,46 @@ def rescue(
     text, core, log_heights = (np.bincount(cores, row, count) / areas.clip(1) for row in values)
     scores = text**text_weight * (fit * core) ** (1 - text_weight)
     in_heights = STRIDE**2 / (CORE_WIDTH * height_of(log_heights) ** 2)  # the length of one cell
-    ends = areas.cumsum()
+    bare_length, ends = bare * in_heights, areas.cumsum()
 
-    kept, mended = dict(enumerate(words)), []
-    for group in connected_groups(count + len(words), _links(cores, owners, areas)):
-        on = [index for index in group if index < count and areas[index]]
-        pieces = [words[index - count] for index in group if index >= count]
-        if not on or scores[on].max() < threshold:
+    # A word on a core scores no less than that core would without it.
+    on_core, on_word = _links(cores, owners, areas)
+    word_scores = np.array([word.score for word in words])
+    raised = word_scores.copy()
+    np.maximum.at(raised, on_word, scores[on_core])
+
+    # Most cores have one word, which covers them. Only the others are looked at one by one.
+    is_doubtful = (np.bincount(on_core, minlength=count) != 1) | (bare_length >= _LEAST_BARE)
+    doubtful = np.flatnonzero(is_doubtful & (scores >= threshold) & (areas > 0))
+    links = np.column_stack([on_core, on_word + count]).tolist()
+    wanted, mended, is_kept = set(doubtful.tolist()), [], np.ones(len(words), bool)
+    for group in connected_groups(count + len(words), links):
+        if wanted.isdisjoint(group):
             continue
-        is_long = areas[on] @ in_heights[on] >= _LONG
+        on = [index for index in group if index < count]
+        held = [index - count for index in group if index >= count]
+        pieces, is_cut = [words[index] for index in held], bare_length[on].sum() >= _LEAST_BARE
         if not pieces:
             is_wrong = bare[on].sum() > _MOSTLY_BARE * areas[on].sum()
         elif len(pieces) == 1:
-            is_wrong = bare[on] @ in_heights[on] >= _LEAST_BARE
+            is_wrong = is_cut
         else:
-            is_wrong = is_long and min(piece.score for piece in pieces) < _SURE
+            is_broken = is_cut or (word_scores[held] >= SURE).sum() < 2
+            is_wrong = is_broken and _is_long_line(np.array([[p.quad for p in pieces]]))[0]
         if is_wrong:
             cells = np.concatenate([np.arange(ends[i] - areas[i], ends[i]) for i in on])
-            score = max((piece.score for piece in pieces), default=float(scores[on].max()))
+            score = float(raised[held].max(initial=scores[on].max()))
             mended.append(_word(_Cells(points[cells], values[:, cells]), pieces, score))
-            for index in group:
-                kept.pop(index - count, None)
-    return _joined([*kept.values(), *mended])
+            is_kept[held] = False
+    kept = [TextInstance(w.polygon, w.quad, s) for w, s in zip(words, raised.tolist(), strict=True)]
+    return _joined([*compress(kept, is_kept), *mended])
+
+
+def _is_long_line(quads: np.ndarray) -> np.ndarray:
+    """Whether each of N sets of quads, (N, K, 4, 2), lies in one long and straight line."""
+    length, width = side_lengths(quads_of([points.reshape(-1, 2) for points in quads]))
+    height = side_lengths(quads)[1].mean(axis=1)
+    return (length > _LONG * height) & (width < _IN_LINE * height)
 
 
 def _joined(words: list[TextInstance]) -> list[TextInstance]:
@@ -87,15 +106,12 @@ def _joined(words: list[TextInstance]) -> list[TextInstance]:
     quads = np.reshape([word.quad for word in words], (-1, 4, 2))
     shapes, heights = shapely.polygons(quads), side_lengths(quads)[1]
     scores = np.array([word.score for word in words])
-    doubtful = np.flatnonzero(scores < _SURE)
+    doubtful = np.flatnonzero(scores < SURE)
     rows, b, shared = overlaps(shapes[doubtful], shapes)
     a = doubtful[rows]
     shares_letters = (a != b) & (shared > _SHARED * heights[a] * heights[b])
     pairs = np.column_stack([a, b])[shares_letters]
-    length, width = side_lengths(quads_of(quads[pairs].reshape(-1, 8, 2)))
-    height = heights[pairs].mean(axis=1)
-    links = pairs[(length > _LONG * height) & (width < _IN_LINE * height)].tolist()
-    groups = connected_groups(len(words), links)
+    groups = connected_groups(len(words), pairs[_is_long_line(quads[pairs])].tolist())
     return [united([words[index] for index in group]) for group in groups]
 
 
@@ -107,14 +123,16 @@ def _owners(words: Sequence[TextInstance], shape: tuple[int, ...]) -> np.ndarray
     return owners
 
 
-def _links(cores: np.ndarray, owners: np.ndarray, areas: np.ndarray) -> list[tuple[int, int]]:
-    """Each core with each word that lies on it. Words are numbered after the cores."""
+def _links(
+    cores: np.ndarray, owners: np.ndarray, areas: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of a core and a word that lies on it, as two arrays of indices."""
     pairs, shared = np.unique((owners * len(areas) + cores)[owners >= 0], return_counts=True)
     word, core = np.divmod(pairs, len(areas))
-    lies_on = (shared >= _OF_WORD * np.bincount(word, shared)[word]) | (
-        shared >= _OF_CORE * areas[core]
+    lies_on = shared >= np.minimum(
+        _OF_WORD * np.bincount(word, shared)[word], _OF_CORE * areas[core]
     )
-    return list(zip(core[lies_on].tolist(), (word[lies_on] + len(areas)).tolist(), strict=True))
+    return core[lies_on], word[lies_on]
 
 
 def _word(cells: _Cells, pieces: Sequence[TextInstance], score: float) -> TextInstance:

@@ -24,5 +24,11 @@ def check_resumable(cfg: CfgNode) -> None:
             f"{folder} was trained with {saved.SOLVER.OPTIMIZER}. For another optimiser, start "
             "a new run from its checkpoint with MODEL.WEIGHTS."
         )
+    if saved.MODEL.TEXT_MAP.ENABLED != cfg.MODEL.TEXT_MAP.ENABLED:
+        raise InputError(
+            f"{folder} was trained with MODEL.TEXT_MAP.ENABLED {saved.MODEL.TEXT_MAP.ENABLED}. "
+            f"Resume it with --config-file {folder / 'config.yaml'}, or start a new run from its "
+            "checkpoint with MODEL.WEIGHTS."
+        )
     trial.merge_from_list(["MODEL.WEIGHTS", saved.MODEL.WEIGHTS, "MODEL.DEVICE", "cpu"])
     load_trained(trial)

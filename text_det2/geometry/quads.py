@@ -36,7 +36,7 @@ def quad_of(polygon: np.ndarray) -> np.ndarray:
     return enclosing_rectangle(polygon)
 
 
-def quads_of(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+def quads_of(polygons: Sequence[np.ndarray]) -> np.ndarray:
     """`quad_of` each polygon, as (N, 4, 2)."""
     quads = [points if len(points) == 4 else enclosing_rectangle(points) for points in polygons]
     return make_convex(clockwise(np.reshape(quads, (-1, 4, 2))))

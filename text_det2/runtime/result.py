@@ -14,7 +14,7 @@ from .drawing import draw_outlines
 
 Level = Literal["word", "line"]
 
-CROP_MARGIN = 0.1  # in text heights; docs/benchmarks.md has the measurement that chose it
+CROP_MARGIN = 0.2  # in text heights; docs/benchmarks.md has the measurement that chose it
 
 
 class TextResult:

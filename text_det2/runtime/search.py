@@ -13,6 +13,7 @@ from ..decoding.finish import finish
 from ..decoding.instance import Look, TextInstance
 from ..decoding.lines import group_lines
 from ..decoding.order import in_reading_order
+from ..decoding.rescue import SURE
 from ..decoding.rivals import NESTED, Sighting, keep_best
 from ..geometry.polygons import bounding_box, overlaps, to_shapes
 from ..geometry.quads import side_lengths
@@ -132,17 +133,21 @@ def _pyramid(
     return [level.scoring(threshold) for level in levels]
 
 
-def _spans_other_text(coarse: list[TextInstance], fine: list[TextInstance]) -> np.ndarray:
-    """Which coarse words are really a paragraph or a column: they hold several smaller ones."""
-    outer, inner = (to_shapes([word.polygon for word in words]) for words in (coarse, fine))
-    rows, columns, shared = overlaps(outer, inner)
-    outer_height, inner_height = (
-        shapely.area(shapes) / side_lengths(np.reshape([w.quad for w in words], (-1, 4, 2)))[0]
-        for shapes, words in ((outer, coarse), (inner, fine))
-    )
-    held = 2 * shared > shapely.area(inner[columns])
-    held &= inner_height[columns] < _SMALLER * outer_height[rows]
-    return np.bincount(rows[held], minlength=len(coarse)) >= _WORDS_HELD
+def _without_paragraphs(levels: list[_Level]) -> list[_Level]:
+    """From afar, a paragraph or a column looks like a doubtful word, which holds smaller ones."""
+    words = [word for level in levels for word in level.words]
+    counts = [len(level.words) for level in levels]
+    scales = np.repeat([level.scale for level in levels], counts)
+    shapes = to_shapes([word.polygon for word in words])
+    scores = np.array([word.score for word in words])
+    heights = shapely.area(shapes) / side_lengths(np.concatenate([v.quads for v in levels]))[0]
+    doubtful = np.flatnonzero((scores < SURE) & (scales < scales.max(initial=0)))
+    rows, inner, shared = overlaps(shapes[doubtful], shapes)
+    outer = doubtful[rows]
+    held = (scales[inner] > scales[outer]) & (2 * shared > shapely.area(shapes[inner]))
+    held &= heights[inner] < _SMALLER * heights[outer]
+    is_word = np.bincount(outer[held], minlength=len(words)) < _WORDS_HELD
+    return list(map(_Level.having, levels, np.split(is_word, np.cumsum(counts[:-1], dtype=int))))
 
 
 def _merge_levels(levels: list[_Level]) -> list[TextInstance]:
@@ -155,7 +160,6 @@ def _merge_levels(levels: list[_Level]) -> list[TextInstance]:
         for finer in (other for other in levels if other.scale > level.scale):
             unsuited = (length * finer.scale < _OWN_LENGTH) | (thickness * level.scale < _THINNEST)
             wanted &= ~(unsuited & _inside(quads, finer.searched))
-            wanted &= ~_spans_other_text(level.words, finer.words)
         sightings += [Sighting(word, view) for word in level.having(wanted).words]
     return keep_best(sightings, [sighting.word.score for sighting in sightings], NESTED)
 
@@ -167,7 +171,8 @@ def find_lines(
     height, width = picture.shape[:2]
     settings = backend.settings
     if settings.sizing == "pyramid":
-        words = _merge_levels(_pyramid(backend, picture, threshold, size))
+        levels = _pyramid(backend, picture, threshold, size)
+        words = _merge_levels(_without_paragraphs(levels) if settings.has_text_map else levels)
     else:
         scale = first_scale(settings, width, height, size)
         image = resize(picture, *sizing.scaled_size(width, height, scale))
