@@ -1,6 +1,7 @@
 """The share of labelled words left unread, with one recogniser behind different detectors.
 
-DETECTRON2_DATASETS=... python benchmarks/words_read.py [SET...] [--model M] [--keep FOLDER]
+DETECTRON2_DATASETS=... python benchmarks/words_read.py [SET...] [--model M]... [--margin M]...
+    [--keep FOLDER]
 
 Needs Detectron2 and `pip install rapidocr`. PP-OCRv6-small's recogniser reads our default line
 crops, those of PP-OCR's own detector, and the labels' own boxes, which give the ceiling.
@@ -12,7 +13,8 @@ Japanese character is a word. Words in scripts that the recogniser lacks are lef
 import argparse
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -63,9 +65,15 @@ def open_recogniser():
     return read
 
 
-def our_crops(detector: TextDetector, image: np.ndarray) -> tuple[list, list]:
-    result = detector(image)
-    return [line.polygon for line in result.lines], result.crops("line")
+def our_crops(detectors: dict, margins: list[float], image: np.ndarray) -> dict[str, tuple]:
+    results = {model: detector(image) for model, detector in detectors.items()}
+    return {
+        f"{model} at {margin}": (
+            [line.polygon for line in found.lines],
+            found.crops("line", margin),
+        )
+        for (model, found), margin in product(results.items(), margins)
+    }
 
 
 def peer_crops(peer, image: np.ndarray) -> tuple[list, list]:
@@ -132,20 +140,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=list(SETS))
     parser.add_argument("--model", action="append", help="may be repeated; by default pan")
+    parser.add_argument("--margin", action="append", type=float, help="of our crops, likewise")
     parser.add_argument("--keep", type=Path, help="draw each of our losses here")
     arguments = parser.parse_args()
     detectors = {model: TextDetector(model) for model in arguments.model or ["pan"]}
     peer, read = open_peer(), open_recogniser()
     for name in arguments.sets:
-        total, lost = 0, {side: Counter() for side in [*detectors, "PP-OCR", "labels"]}
+        total, lost = 0, defaultdict(Counter)
         for stem, image, regions in pictures_of(name):
             total += sum(len(words_of(region.text)) for region in regions)
-            sides = {model: our_crops(detector, image) for model, detector in detectors.items()}
-            sides |= {"PP-OCR": peer_crops(peer, image), "labels": label_crops(regions, image)}
+            ours = our_crops(detectors, arguments.margin or [CROP_MARGIN], image)
+            sides = ours | {
+                "PP-OCR": peer_crops(peer, image),
+                "labels": label_crops(regions, image),
+            }
             for side, (polygons, crops) in sides.items():
+                counts = lost[side]
                 for index, cause, count, _ in unread(read, regions, polygons, crops):
-                    lost[side][cause] += count
-                    if arguments.keep and side in detectors:
+                    counts[cause] += count
+                    if arguments.keep and side in ours:
                         path = (
                             arguments.keep / Path(side).name / name / cause / f"{stem}_{index}.png"
                         )

@@ -122,7 +122,7 @@ def _add_model_keys(model: CfgNode) -> None:
     text_map.LOSS_WEIGHT = 1.0
     text_map.SCORE_WEIGHT = 0.5
     text_map.PAGE_POWER = 0.6
-    text_map.RESCUED_FIT = 0.7
+    text_map.RESCUED_FIT = 0.6
 
     mask = model.TEXT_MASK_HEAD = CfgNode()
     mask.FRAME = "box"

@@ -34,7 +34,7 @@ MODEL:
   ROI_HEADS:
     BATCH_SIZE_PER_IMAGE: 24
     POSITIVE_FRACTION: 0.5
-    SCORE_THRESH_TEST: 0.65  # chosen on the two validation sets
+    SCORE_THRESH_TEST: 0.68  # chosen on the validation sets
   QUAD_HEAD:
     RES5: ""
     CONV_DIM: 48
@@ -45,10 +45,11 @@ MODEL:
     LOSS_UNITS: word
     SCORE_RAMP: [0.25, 0.8]
     PROPOSAL_SCORE_WEIGHT: 0.3
-    LONG_ASPECT: 4.5
     TRUTH_COPIES: 2
     TRUTH_JITTER: 0.08
   QUAD_REFINER:
+    ENABLED: True
+  TEXT_MAP:
     ENABLED: True
   TEXT_MASK_HEAD:
     FRAME: quad

@@ -33,7 +33,8 @@ def test_every_cascade_config_builds_and_detects(name, config, batch):
 def test_every_rcnn_config_trains_and_detects(name, config, batch, step):
     model = build_model(config(name))
     of_refiner = {"loss_cls_refined", "loss_quad_refined"} if "lite" in name else set()
-    assert set(step(model, batch)) == LOSSES | of_refiner
+    of_map = {f"loss_map_{part}" for part in ("text", "core", "height") if "General" in name}
+    assert set(step(model, batch)) == LOSSES | of_refiner | of_map
     with torch.no_grad():
         found = model.eval()([batch[0] | {"height": 640, "width": 960}])[0]["instances"]
     assert found.image_size == (640, 960)

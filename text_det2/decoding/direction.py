@@ -1,11 +1,11 @@
 """Which way short words run. "1" and "18" are taller than wide, and yet lie level."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import shapely
 
+from ..geometry.polygons import bounding_box
 from ..geometry.quads import axes, started_along
 from .instance import TextInstance
 
@@ -25,16 +25,17 @@ def directed(words: Sequence[TextInstance]) -> list[TextInstance]:
     is_level = np.abs(along[:, 1]) < 0.2 * length
     short = np.flatnonzero(length < np.where(is_level, _LEADING_ASPECT, _LONGEST_LED) * height)
     is_upright = (np.abs(along[:, 0]) < 0.2 * length) & (length < _LONGEST_LEVEL * height)
-    wanted, shapes = np.where(is_upright[:, None], (1.0, 0.0), along), shapely.polygons(quads)
-    leaders = np.flatnonzero(length >= _LEADING_ASPECT * height)
-    centres = shapely.centroid(shapes[short])
-    rows, columns = shapely.STRtree(shapes[leaders]).query(
-        centres, "dwithin", distance=_REACH * np.minimum(length, _LONGEST_LEVEL * height)[short]
-    )
+    wanted = np.where(is_upright[:, None], (1.0, 0.0), along)
+
+    leaders, centres = np.flatnonzero(length >= _LEADING_ASPECT * height), quads.mean(axis=1)
+    reach = _REACH * np.minimum(length, _LONGEST_LEVEL * height)[short, None]
+    around = shapely.box(*(centres[short] - reach).T, *(centres[short] + reach).T)
+    rows, columns = shapely.STRtree(shapely.box(*bounding_box(quads[leaders]).T)).query(around)
     led, leader = short[rows], leaders[columns]
     # A word of a few letters is not much longer than its neighbours are tall.
     leads = (length[leader] > 1.5 * length[led]) & (height[leader] > 0.5 * length[led])
-    rows, led, leader = rows[leads], led[leads], leader[leads]
-    nearest_last = np.argsort(-shapely.distance(centres[rows], shapes[leader]))
+    led, leader = led[leads], leader[leads]
+    nearest_last = np.argsort(-np.linalg.norm(centres[led] - centres[leader], axis=1))
     wanted[led[nearest_last]] = along[leader[nearest_last]]
-    return [replace(w, quad=q) for w, q in zip(words, started_along(quads, wanted), strict=True)]
+    started = started_along(quads, wanted)
+    return [TextInstance(w.polygon, quad, w.score) for w, quad in zip(words, started, strict=True)]

@@ -16,7 +16,7 @@ _MAX_GAP = 1.25
 _MAX_OVERLAP = 0.8
 _MAX_OFFSET = 0.5
 _MAX_HEIGHT_RATIO = 2.3
-_STRAIGHT = 1.5  # a line that fits in a band this wide is a rectangle
+_STRAIGHT = 1.25  # a line that fits in a band this wide is a rectangle
 _MIN_COSINE = np.cos(np.radians(40))
 
 

@@ -21,7 +21,7 @@ RefineStage = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # frames to
 _MASK_BATCH, _REFINER_BATCH = 32, 64  # these bound the stages' memory on a dense page
 _SETTLED_IOU = 0.8  # of a quad with its refinement, from which it needs no further pass
 _LEAST_SCORE = 0.45
-_PAGE_WORDS = (4, 24)  # sure words in a view, between which it becomes more and more a page
+_PAGE_WORDS = (12, 40)  # sure words in a view, between which it becomes more and more a page
 _COVERED = 0.6  # a quad with more of its area under better ones shows nothing new,
 _NESTED = 0.5  # unless it is this much thinner than they are, as inside an arc
 

@@ -118,8 +118,10 @@ def _joined(words: list[TextInstance]) -> list[TextInstance]:
 def _owners(words: Sequence[TextInstance], shape: tuple[int, ...]) -> np.ndarray:
     """For each cell, the index of the best word that covers it, or -1."""
     owners = np.full(shape, -1, np.int32)
-    for index, word in reversed(list(enumerate(words))):
-        cv2.fillPoly(owners, [fixed_point(word.polygon / STRIDE)], (index,), shift=FRACTION_BITS)
+    points = fixed_point(np.concatenate([np.zeros((0, 2)), *(w.polygon for w in words)]) / STRIDE)
+    ends = np.cumsum([0, *(len(word.polygon) for word in words)]).tolist()
+    for index in reversed(range(len(words))):
+        cv2.fillPoly(owners, [points[ends[index] : ends[index + 1]]], (index,), shift=FRACTION_BITS)
     return owners
 
 
