@@ -61,7 +61,7 @@ class LabelledPicture:
         if least_scale == 1 or (-(-stated // round(stated[0] / size[0] + 0.01)) != size).any():
             detection_utils.check_image_size(dict(record), image)
         if size[0] > _MOST_SPARE * least_scale * stated[0]:  # a pool holds dozens of pictures
-            image = resize(image, *scaled_size(*stated, least_scale))
+            image = resize(image, *scaled_size(stated[0], stated[1], least_scale))
         annotations = record.get("annotations", [])
         polygons = [annotation_polygon(annotation) for annotation in annotations]
         is_text = np.array([not region.get("iscrowd") for region in annotations], bool)
