@@ -26,9 +26,11 @@ from rapidocr import RapidOCR
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from text_det2 import TextDetector, plugin  # noqa: F401  (registers the data sets)
+from text_det2.decoding.direction import directed
+from text_det2.decoding.instance import TextInstance
 from text_det2.geometry.crops import straighten
 from text_det2.geometry.polygons import bounding_box, overlaps, to_shapes
-from text_det2.geometry.quads import quads_of, side_lengths
+from text_det2.geometry.quads import quads_of, side_lengths, start_at_top_left
 from text_det2.runtime.images import read_image
 from text_det2.runtime.result import CROP_MARGIN
 
@@ -84,8 +86,9 @@ def peer_crops(peer, image: np.ndarray) -> tuple[list, list]:
 
 def label_crops(regions: list, image: np.ndarray) -> tuple[list, list]:
     polygons = [region.polygon for region in regions]
-    pairs = zip(polygons, quads_of(polygons), strict=True)
-    return polygons, [straighten(image, *pair, CROP_MARGIN) for pair in pairs]
+    pairs = zip(polygons, start_at_top_left(quads_of(polygons)), strict=True)
+    words = directed([TextInstance(*pair, 1.0) for pair in pairs])
+    return polygons, [straighten(image, word.polygon, word.quad, CROP_MARGIN) for word in words]
 
 
 def unread(read, regions: list, polygons: list, crops: list) -> list[tuple[int, str, int, str]]:
