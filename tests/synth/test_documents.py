@@ -70,7 +70,7 @@ def test_most_pages_are_upright_and_the_rest_take_every_turn():
 
 def test_a_vertical_column_is_one_label(fonts):
     words = [
-        word for seed in range(4) for word in bare_page(fonts, prose.vertical_columns, seed)[1]
+        word for seed in range(24) for word in bare_page(fonts, prose.vertical_columns, seed)[1]
     ]
     left, top, right, bottom = boxes(words).T
     assert (bottom - top).max() > 350

@@ -93,7 +93,8 @@ def vertical_columns(sheet: Sheet) -> None:
     """Chinese or Japanese set downwards, from the right, in one tier or several."""
     rng, size = sheet.rng, sheet.size
     letters = sheet.stamps([pick(rng, sheet.pen.script.letters) for _ in range(40)])
-    glyphs = letters + sheet.stamps(_STOPS + _TURNED_IN_COLUMNS[1:3]) * pick(rng, (0, 1, 1))
+    marks = [stamp for mark in _STOPS + _TURNED_IN_COLUMNS[1:3] if (stamp := sheet.pen.write(mark))]
+    glyphs = letters + marks * pick(rng, (0, 1, 1))
     step, pitch = size * pick(rng, (1, 1, 1.05, 1.12, 1.25)), size * log_uniform(rng, 1.15, 2.1)
     ragged, ruled = pick(rng, (0, 0.15, 0.4, 1)), rng.random() < 0.15
     margin, tiers = size * rng.uniform(0.8, 2), pick(rng, (1, 1, 1, 2, 3))
