@@ -23,8 +23,7 @@ from detectron2.data import MetadataCatalog
 from scipy import stats
 
 from text_det2 import TextDetector, plugin  # noqa: F401  (registers the data sets)
-from text_det2.engine.backend import run_config
-from text_det2.export import export_model
+from text_det2.engine.backend import export_model, run_config
 from text_det2.formats import ImageLabels, Region
 from text_det2.metrics import Evaluation, evaluate
 

@@ -1,4 +1,4 @@
-"""The best that the cascade's decoding can do: each network is replaced by its own targets.
+"""The best that the cascade's decoding can do: each network is replaced by its word targets.
 
 DETECTRON2_DATASETS=... python benchmarks/cascade_ceilings.py [SET...]
 """
@@ -13,8 +13,7 @@ from detectron2.modeling import build_model
 
 from text_det2 import TextEvaluator, model_zoo
 from text_det2.data.pictures import annotation_polygon
-from text_det2.decoding.cascade import Stages
-from text_det2.decoding.finish import finish
+from text_det2.geometry.finish import finish
 from text_det2.geometry.polygons import to_shapes
 from text_det2.modeling.cascade.samples import Picture
 from text_det2.modeling.cascade.targets import Word, instance_target
@@ -28,7 +27,7 @@ def decode_perfectly(sampler, words, height, width):
     image = np.zeros((height + -height % 64, width + -width % 64, 3), np.uint8)
     picture = Picture(image, words, np.zeros((0, 4)), (0, 0, 0))
     shapes = to_shapes([word.polygon for word in words])
-    channels = 2 if sampler.decoder.blocks.text_height else 1
+    channels = 2 if sampler.family.blocks.text_height else 1
 
     def lines(window, _):
         return sampler.painter.lines(words, picture.dont_care, window).as_maps()[:channels]
@@ -38,13 +37,17 @@ def decode_perfectly(sampler, words, height, width):
         hits = shapely.contains_xy(shapes[:, None], *on_line.T).sum(axis=1)
         return instance_target(words[hits.argmax()], window).shares[None]
 
-    def one_by_one(oracle, windows, input_of):
-        return ((index, oracle(window, input_of(index))) for index, window in enumerate(windows))
+    def one_by_one(network, windows, input_of):
+        return ((index, network((window, input_of(index)))) for index, window in enumerate(windows))
 
-    stages = Stages(lambda _: sampler.perfect_maps(picture)[None], lines, instances, None)
+    def run(stage, seen):
+        if stage == "blocks":
+            return [sampler.perfect_maps(picture)[None]]
+        return [{"lines": lines, "instances": instances}[stage](*seen)]
+
     # A network sees a crop's pixels, and an oracle must be told where the crop lies.
-    with patch("text_det2.decoding.cascade.decoder.in_batches", one_by_one):
-        return finish(sampler.decoder(image, stages, 0.0), width, height)
+    with patch("text_det2.families.cascade.family.in_batches", one_by_one):
+        return finish(sampler.family.look(image, run, 0.0).words, width, height)
 
 
 def main():
@@ -55,8 +58,8 @@ def main():
         for name in sys.argv[1:] or ["icdar2015_test", "total_text_test"]:
             evaluator = TextEvaluator(name)
             for record in DatasetCatalog.get(name):
-                counted = [own for own in record["annotations"] if not own["iscrowd"]]
-                words = [Word(annotation_polygon(own), own["text"]) for own in counted]
+                counted = [word for word in record["annotations"] if not word["iscrowd"]]
+                words = [Word(annotation_polygon(word), word["text"]) for word in counted]
                 size = (record["height"], record["width"])
                 found = to_instances(decode_perfectly(sampler, words, *size), size, "cpu")
                 evaluator.process([record], [{"instances": found}])

@@ -12,7 +12,7 @@ from detectron2.structures import Boxes, Instances, pairwise_iou
 
 from text_det2 import TextEvaluator, model_zoo
 from text_det2.data.pictures import annotation_polygon
-from text_det2.decoding.finish import finish
+from text_det2.geometry.finish import finish
 from text_det2.geometry.polygons import bounding_box, to_shapes
 from text_det2.geometry.quads import box_corners, quad_of
 from text_det2.modeling.instances import to_instances

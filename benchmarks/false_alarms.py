@@ -13,7 +13,7 @@ from detectron2.data import DatasetCatalog
 from PIL import Image
 
 from text_det2 import TextDetector, plugin  # noqa: F401  (registers the data sets)
-from text_det2.runtime.images import read_image
+from text_det2.pictures.images import read_image
 
 LEAST_SHARE = 0.25  # of the picture's area
 LEAST_EDGES = 0.04  # of the part's pixels

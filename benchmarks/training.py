@@ -15,7 +15,7 @@ from detectron2.utils.events import EventStorage
 from text_det2 import TextTrainer, model_zoo
 from text_det2.engine.backend import WholePictureModel
 from text_det2.engine.configuration import load_config
-from text_det2.memory import keep_freed_memory
+from text_det2.engine.memory import keep_freed_memory
 
 _STRIDE = 7919  # a prime: the steps then fall on all of a cascade's phases and turns
 

@@ -11,7 +11,7 @@ import numpy as np
 from detectron2.data import MetadataCatalog
 
 from text_det2 import TextDetector, plugin  # noqa: F401  (registers the data sets)
-from text_det2.evaluation import truth_of
+from text_det2.evaluation.evaluator import truth_of
 from text_det2.formats import ImageLabels, Region
 from text_det2.metrics import evaluate
 

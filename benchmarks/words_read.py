@@ -26,12 +26,12 @@ from rapidocr import RapidOCR
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from text_det2 import TextDetector, plugin  # noqa: F401  (registers the data sets)
-from text_det2.decoding.direction import directed
-from text_det2.decoding.instance import TextInstance
 from text_det2.geometry.crops import straighten
+from text_det2.geometry.instance import TextInstance
 from text_det2.geometry.polygons import bounding_box, overlaps, to_shapes
 from text_det2.geometry.quads import quads_of, side_lengths, start_at_top_left
-from text_det2.runtime.images import read_image
+from text_det2.layout.direction import directed
+from text_det2.pictures.images import read_image
 from text_det2.runtime.result import CROP_MARGIN
 
 # Each set, and the most pictures taken from it: a page has hundreds of words.

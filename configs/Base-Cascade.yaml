@@ -1,6 +1,7 @@
 # The paper's cascade (He and colleagues, 2017). MODEL.CASCADE's defaults hold its other numbers.
 VERSION: 2
 MODEL:
+  FAMILY: cascade
   META_ARCHITECTURE: TextCascade
   MASK_ON: True
   INIT_STD: 0.1

@@ -1,6 +1,7 @@
 # The paper's model and optimiser (Huang and colleagues, 2019), over ResNet-50.
 VERSION: 2
 MODEL:
+  FAMILY: pan
   META_ARCHITECTURE: PanRCNN
   MASK_ON: True
   # timm's weights expect RGB and ImageNet's statistics.

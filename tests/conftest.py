@@ -11,7 +11,7 @@ import pytest
 from hypothesis import settings
 from PIL import Image, ImageDraw, ImageFont
 
-from text_det2.decoding.instance import TextInstance
+from text_det2.geometry.instance import TextInstance
 from text_det2.geometry.quads import box_corners
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -22,7 +22,7 @@ IS_PLAIN = find_spec("torch") is None
 TRAINING_FOLDERS = [Path(__file__).parent / name for name in ("data", "engine", "modeling")]
 TRAINING_IMPORT = re.compile(
     r"^(from|import) (torch|detectron2|timm|onnx"
-    r"|text_det2\.(config|config_rules|data|engine|evaluation|export|modeling|plugin))\b",
+    r"|text_det2\.(config\.defaults|data|engine|evaluation|export|modeling|plugin))\b",
     re.MULTILINE,
 )
 

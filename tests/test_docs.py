@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -57,16 +58,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-@pytest.mark.training
-def test_the_config_page_has_every_key_with_its_default():
-    from detectron2.config import get_cfg
-
-    from text_det2 import add_text_config
-    from text_det2.config_rules import all_keys, value_of
-
-    cfg = get_cfg()
-    stock = set(all_keys(cfg))
-    add_text_config(cfg)
-    text = (ROOT / "docs/config.md").read_text("utf-8")
-    listed = dict(re.findall(r"^\| `(\S+)` \| `(.*?)` \|", text, re.MULTILINE))
-    assert listed == {key: repr(value_of(cfg, key)) for key in set(all_keys(cfg)) - stock}
+def test_the_config_page_is_what_its_script_writes():
+    page = (ROOT / "docs/config.md").read_text("utf-8")
+    updated = runpy.run_path(ROOT / "tools/config_docs.py")["updated"]
+    assert updated(page.replace("| `0.01` |", "| `stale` |")) == page

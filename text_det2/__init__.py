@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import model_zoo as model_zoo
-    from .decoding.instance import TextInstance as TextInstance
     from .errors import InputError as InputError
+    from .geometry.instance import TextInstance as TextInstance
     from .plugin import TextEvaluator as TextEvaluator
     from .plugin import TextMapper as TextMapper
     from .plugin import TextTrainer as TextTrainer
@@ -32,7 +32,7 @@ _HOMES = {
     "InputError": ".errors",
     "TextDetector": ".runtime.detector",
     "TextEvaluator": ".plugin",
-    "TextInstance": ".decoding.instance",
+    "TextInstance": ".geometry.instance",
     "TextMapper": ".plugin",
     "TextResult": ".runtime.result",
     "TextTrainer": ".plugin",

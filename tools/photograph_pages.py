@@ -17,7 +17,7 @@ from PIL import Image
 
 from text_det2.data.datasets import is_held_out
 from text_det2.formats import ImageLabels, read_labels, write_labels
-from text_det2.runtime.images import read_image
+from text_det2.pictures.images import read_image
 from text_det2.synth.backgrounds import Photograph
 from text_det2.synth.photographed import photographed
 

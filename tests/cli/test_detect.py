@@ -215,7 +215,7 @@ def failing(function, width):
         return function(*arguments)
     return call
 
-detector.find_lines = failing(detector.find_lines, 50)
+detector.find_words = failing(detector.find_words, 50)
 result.draw_outlines = failing(result.draw_outlines, 60)
 main()
 """

@@ -10,9 +10,9 @@ from PIL import Image
 
 from text_det2 import TextEvaluator, TextMapper
 from text_det2.data import datasets
-from text_det2.decoding.instance import TextInstance
 from text_det2.errors import InputError
 from text_det2.formats import ImageLabels, Region, write_labels
+from text_det2.geometry.instance import TextInstance
 from text_det2.geometry.polygons import signed_area
 from text_det2.geometry.quads import box_corners
 from text_det2.modeling.instances import to_instances

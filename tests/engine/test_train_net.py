@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from text_det2 import TextDetector, model_zoo
 from text_det2.engine.checkpoints import read_checkpoint
-from text_det2.runtime.shipped import MODELS
+from text_det2.model_zoo.shipped import MODELS
 
 LITE, CASCADE = "General/pan_rcnn_lite.yaml", "General/cascade_lite.yaml"
 SHORT = [

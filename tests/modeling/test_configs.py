@@ -7,8 +7,7 @@ import torch
 from detectron2.modeling import build_model
 
 from text_det2 import model_zoo
-from text_det2.engine.backend import backend_of
-from text_det2.export import export_model
+from text_det2.engine.backend import backend_of, export_model
 from text_det2.runtime.onnx_backend import open_export
 
 ROOT = Path(__file__).parents[2] / "configs"
@@ -61,9 +60,9 @@ def test_the_papers_numbers(config):
     assert heads.decoder.nms_threshold == 0.3
     assert (cfg.SOLVER.MOMENTUM, cfg.SOLVER.WEIGHT_DECAY) == (0.9, 0.0005)
     assert (cfg.INPUT.MIN_SIZE_TRAIN, cfg.INPUT.MIN_SIZE_TEST) == ((480, 576, 688, 720, 928), 1024)
-    levels = [torch.zeros(1, 256, 64 // stride, 64 // stride) for stride in (4, 8, 16)]
+    levels = [torch.zeros(1, 64 // stride, 64 // stride, 256) for stride in (4, 8, 16)]
     frame = torch.tensor([[[30.0, 0, 2], [0, 20, 2]]])
-    assert heads.mask_stage(levels, frame).shape == (1, 14, 14)
+    assert heads.run_stage("masks", frame, *levels)[0].shape == (1, 14, 14)
 
 
 @pytest.mark.parametrize(

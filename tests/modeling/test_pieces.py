@@ -40,10 +40,11 @@ def test_a_piece_works_among_stock_parts(mix, config, batch, step):
     with torch.no_grad():
         found = model.eval()(batch[:1])[0]["instances"]
     assert len(found.get(field)) > 0
+    assert backend_of(config(LITE, *overrides), model)(np.zeros((64, 64, 3), np.uint8), 0.0).words
 
 
 def test_stock_heads_obey_a_threshold_below_their_own(config):
     cfg = config(LITE, *STOCK_HEADS, "MODEL.ROI_HEADS.SCORE_THRESH_TEST", 1.0)
     backend, image = backend_of(cfg, build_model(cfg).eval()), np.zeros((64, 64, 3), np.uint8)
     assert len(backend(image, 0.0).words) > 0
-    assert backend.model.roi_heads.box_predictor.test_score_thresh == 1
+    assert backend.run.roi_heads.box_predictor.test_score_thresh == 1

@@ -12,7 +12,7 @@ from PIL import Image
 
 from text_det2 import InputError, TextDetector
 from text_det2.pictures import read_header
-from text_det2.runtime.images import Page, read_image
+from text_det2.pictures.images import Page, read_image
 from text_det2.runtime.jobs import page_jobs
 
 COLOURS = [(250, 0, 0), (0, 250, 0), (0, 0, 250)]

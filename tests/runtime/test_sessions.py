@@ -23,7 +23,7 @@ sys.meta_path.insert(0, Guard())
     [
         "from text_det2.cli import main; main()",
         "from text_det2 import TextDetector; TextDetector()(sys.argv[2])",
-        pytest.param("import text_det2.export", marks=pytest.mark.training),
+        pytest.param("import text_det2.export.graphs", marks=pytest.mark.training),
     ],
 )
 def test_telemetry_is_off_and_nothing_is_stored_at_home(python, own_data, tmp_path, code):

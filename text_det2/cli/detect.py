@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import InputError, reporting_exhaustion
-from ..runtime.shipped import DEFAULT_MODEL
+from ..model_zoo.shipped import DEFAULT_MODEL
 from ..user_code import import_user_modules
 from .label_options import check_choice
 from .options import Imports
@@ -60,9 +60,9 @@ def detect(
         from ..formats import WRITABLE_FORMATS
 
         check_choice("--format", format, WRITABLE_FORMATS)
+    from ..pictures.inputs import Stems, list_inputs
     from ..runtime.detector import TextDetector
-    from ..runtime.inputs import Stems, list_inputs
-    from ..runtime.saving import Detections, LabelFolder, PictureFolder
+    from .saving import Detections, LabelFolder, PictureFolder
 
     import_user_modules(imports or [])
     detector = TextDetector(model, device=device, threshold=threshold, size=size)

@@ -21,9 +21,9 @@ def export(
 ) -> None:
     """Write a trained model as ONNX, for `detect` to run without PyTorch."""
     require_training_stack()
-    from ..engine.backend import trained_config
-    from ..export import export_model
-    from ..runtime.models import is_run_folder
+    from ..engine.backend import export_model
+    from ..families.manifest import is_run_folder
+    from ..model_zoo import trained_config
 
     if is_run_folder(output):
         raise InputError(f"{output} is a run folder. Export to a folder of its own.")

@@ -33,12 +33,12 @@ def synth(
     import numpy as np
 
     from .. import atomic
-    from ..file_names import list_pictures
     from ..formats import ImageLabels
     from ..formats.writing import label_files
-    from ..runtime.saving import encode
+    from ..pictures.names import list_pictures
     from ..synth import Generator, Photograph
     from ..synth.fonts import SYSTEM_FOLDERS
+    from .saving import encode
 
     images, labels = output / "images", output / "labels.json"
     if not overwrite and (images.exists() or labels.exists()):

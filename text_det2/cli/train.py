@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from ..errors import require_training_stack
-from ..runtime.shipped import DEFAULT_MODEL
+from ..model_zoo import trained_config
+from ..model_zoo.shipped import DEFAULT_MODEL
 from ..user_code import import_user_modules
 from .label_options import Classes, Labels
 from .options import Imports
@@ -30,7 +31,7 @@ def train(
     from ..engine.fine_tuning import EXPORT_FOLDER, fine_tune
 
     import_user_modules(imports or [])
-    outcome = fine_tune(labels, images, output, start, minutes, classes)
+    outcome = fine_tune(labels, images, output, trained_config(start), minutes, classes)
     print("F on {} held-out pictures: {:.1f} before, {:.1f} after.".format(*outcome))
     if not outcome.before and not outcome.after:
         print("Neither model finds the held-out words. Look at the labels with `text-det2 check`.")

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 from detectron2.data import DatasetCatalog, MetadataCatalog
 
 from ..errors import InputError
-from ..file_names import list_pictures
 from ..formats import ImageLabels, read_labels
 from ..formats.faults import Fault, raise_or_log
 from ..formats.pictures import attach_pictures
 from ..metrics import PROTOCOLS, SHAPES
+from ..pictures.names import list_pictures
 from .dataset_dicts import to_dicts
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import compress
+from types import SimpleNamespace
 from typing import Any
 
 import cv2
@@ -12,10 +13,11 @@ import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.structures import Boxes, Instances, PolygonMasks
 
-from ..config import fields_of
+from ..config.defaults import fields_of
+from ..config.keys import defaults_of
 from ..geometry.polygons import bounding_box, outlines, to_shapes
 from ..geometry.quads import quads_of, side_lengths
-from ..runtime.sizing import base_scale
+from ..search.sizing import base_scale
 from .augmentation import (
     View,
     change_colours,
@@ -33,11 +35,21 @@ _MOST_DONT_CARE = 48  # matching takes time for each box, so more than these are
 
 
 class TextMapper:
-    """Gives `image`, `instances` with `gt_quads` too, their `texts`, and `dont_care` boxes.
+    """From a data set's dictionary to a training sample.
 
     A word that the view cuts is a word, as far as it is seen, while `min_visible` of it is left.
     Otherwise it is don't-care. So a model may find cut words, and they reach the picture's edge.
     Phrases, and words too thin to find, are don't-care too, but they are text in the `text_map`.
+
+    Args:
+        short_sides, max_side: the sizes of whole pictures, if there is no `crop_size`.
+        text_map: whether to draw that head's targets.
+        fill: the colour beyond the picture, in the order of `image_format`.
+        augment: any keys of INPUT.AUGMENT, in lower case.
+
+    Returns:
+        `image` (3, H, W), `instances` with `gt_quads` (N, 4, 2) too, their N `texts`, `dont_care`
+        boxes, and perhaps `text_map` (2, 3, H / 4, W / 4).
     """
 
     @configurable
@@ -46,36 +58,18 @@ class TextMapper:
         *,
         short_sides: Sequence[int] = (720,),
         max_side: int = 4096,
-        crop_size: Sequence[int] = (),
-        scale_range: Sequence[float] = (0.5, 2.0),
-        on_word: float = 0.8,
-        rotations: Sequence[Sequence[float]] = (),
-        shear: float = 0.0,
-        colour: float = 0.0,
-        min_visible: float = 0.6,
-        min_height: float = 0.0,
-        distant: float = 0.0,
-        picture_uses: int = 1,
         text_map: bool = False,
         image_format: str = "RGB",
         fill: Sequence[float] = (124, 116, 104),
+        **augment: Any,
     ) -> None:
-        """See the keys of `INPUT.AUGMENT` for the options."""
-        self.short_sides = short_sides
-        self.max_side = max_side
-        self.crop_size = crop_size
-        self.scale_range = scale_range
-        self.on_word = on_word
-        self.rotations = rotations
-        self.shear = shear
-        self.colour = colour
-        self.min_visible = min_visible
-        self.min_height = min_height
-        self.distant = distant
-        self.pool = PicturePool(picture_uses)
-        self.text_map = text_map
-        self.image_format = image_format
-        self.fill = fill
+        self.short_sides, self.max_side = short_sides, max_side
+        self.text_map, self.image_format, self.fill = text_map, image_format, fill
+        defaults = defaults_of("INPUT.AUGMENT")
+        if unknown := augment.keys() - defaults.keys():
+            raise TypeError(f"TextMapper takes no {', '.join(unknown)}.")
+        self.augment = SimpleNamespace(**defaults | augment)
+        self.pool = PicturePool(self.augment.picture_uses)
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
@@ -96,8 +90,8 @@ class TextMapper:
         picture = self.pool.draw(partial(self._load, record, rng), rng)
         view = self._choose_view(picture, rng)
         image = view.of_image(picture.image, self._rgb(self.fill), picture.size)
-        if self.colour:
-            image = change_colours(image, self.colour, rng)
+        if self.augment.colour:
+            image = change_colours(image, self.augment.colour, rng)
         return {
             "file_name": picture.file_name,
             "height": view.height,
@@ -113,25 +107,28 @@ class TextMapper:
     def _load(self, record: dict[str, Any], rng: np.random.Generator) -> LabelledPicture:
         if "generate" in record:  # an endless set's record makes a new picture each time
             record = record["generate"](rng)
-        if self.crop_size and "width" in record and "height" in record:
+        if self.augment.crop_size and "width" in record and "height" in record:
             # Only the closest of its crops would show more detail than this.
-            usual = base_scale(record["width"], record["height"]) * np.mean(self.scale_range)
+            usual = base_scale(record["width"], record["height"]) * np.mean(
+                self.augment.scale_range
+            )
             return LabelledPicture.load(record, min(usual, 1.0))
         return LabelledPicture.load(record)
 
     def _choose_view(self, picture: LabelledPicture, rng: np.random.Generator) -> View:
         width, height = picture.size
-        turn = random_turn(self.rotations, rng) @ random_shear(self.shear, rng)
-        if not self.crop_size:
+        turn = random_turn(self.augment.rotations, rng) @ random_shear(self.augment.shear, rng)
+        if not self.augment.crop_size:
             scale = rng.choice(self.short_sides) / min(width, height)
             return whole_view(width, height, min(scale, self.max_side / max(width, height)), turn)
-        word, scales = None, self.scale_range
-        if (text := np.flatnonzero(picture.is_text)).size and rng.random() < self.on_word:
+        word, scales = None, self.augment.scale_range
+        text = np.flatnonzero(picture.is_text)
+        if text.size and rng.random() < self.augment.on_word:
             word = picture.polygons[text[random_word(picture.quads[text], rng)]]
-        if rng.random() < self.distant:
+        if rng.random() < self.augment.distant:
             scales = [np.exp(rng.uniform(*np.log(_DISTANT_SCALES)))] * 2
         scales = [scale * base_scale(width, height) for scale in scales]
-        return crop_view(width, height, word, self.crop_size, scales, turn, rng)
+        return crop_view(width, height, word, self.augment.crop_size, scales, turn, rng)
 
     def _targets(self, view: View, picture: LabelledPicture) -> dict[str, Any]:
         size = np.array([view.width, view.height])
@@ -149,8 +146,10 @@ class TextMapper:
         lengths, heights = side_lengths(quads)
         # A lone "1" is as tall as its long side.
         is_lone = np.array([len(picture.texts[index] or "") == 1 for index in near], bool)
-        thick = (np.where(is_lone, lengths / 1.5, heights) >= self.min_height) & (heights >= 1)
-        is_word = picture.is_word[near] & (visible >= self.min_visible) & thick
+        thick = (np.where(is_lone, lengths / 1.5, heights) >= self.augment.min_height) & (
+            heights >= 1
+        )
+        is_word = picture.is_word[near] & (visible >= self.augment.min_visible) & thick
         instances = Instances(
             (view.height, view.width),
             gt_boxes=Boxes(torch.tensor(boxes[is_word])),

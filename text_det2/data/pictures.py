@@ -13,9 +13,9 @@ from ..formats.coco import decode_rle
 from ..formats.shapes import mask_outline
 from ..geometry.polygons import joined_pieces
 from ..geometry.quads import box_corners, quads_of
-from ..runtime.images import Page, read_image
-from ..runtime.search import resize
-from ..runtime.sizing import scaled_size
+from ..pictures.images import Page, read_image
+from ..search.pyramid import resize
+from ..search.sizing import scaled_size
 
 _MOST_SPARE = 1.5
 _POOL_SIZE = 128  # crops in waiting: enough that few in one batch are of the same picture

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..decoding.text_map import CORE_INSET, CORE_WIDTH, STRIDE, log_height
+from ..families.pan.text_map import CORE_INSET, CORE_WIDTH, STRIDE, log_height
 from ..geometry.centre_lines import bent_centre_line, path_length, resample
 from ..geometry.polygons import signed_area
 from ..geometry.quads import axes, box_corners, quads_of, side_lengths

@@ -1,9 +1,6 @@
 """Detectron2 models behind the runtime, so that evaluation and `detect` are the same code."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,76 +10,66 @@ from detectron2.config import CfgNode
 from detectron2.modeling import build_model
 from torch import nn
 
-from .. import model_zoo
-from ..config import check_device, default_device, fill_colour
+from ..config.defaults import check_device, default_device, fill_colour
 from ..data.pictures import page_of
-from ..decoding.instance import Look
 from ..errors import InputError
-from ..modeling import PanRCNN, QuadROIHeads, TextCascade
+from ..export.graphs import write_export
+from ..families import Family, Look, Runner
+from ..families.backend import Backend, Settings
+from ..families.manifest import is_run_folder
+from ..layout.direction import directed
 from ..modeling.instances import to_instances, to_words
-from ..runtime.cascade_backend import CascadeBackend
-from ..runtime.images import read_image
-from ..runtime.models import is_run_folder
-from ..runtime.search import find_lines
-from ..runtime.settings import Backend, Settings
-from ..runtime.shipped import MODELS
+from ..modeling.stages import STAGES, array_runner, stages_of
+from ..pictures.images import read_image
+from ..search.pyramid import find_words
 from .best import BEST_CHECKPOINT, read_best
 from .checkpoints import StrictCheckpointer
 from .configuration import check_registered, load_config
 
 
-def settings_of(cfg: CfgNode, model: nn.Module) -> Settings:
-    first = model.block_fcn if isinstance(model, TextCascade) else model.backbone
+def _settings(cfg: CfgNode, size_multiple: int) -> Settings:
     return Settings(
         threshold=cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST,
         sizing=cfg.TEST.SIZING,
         short_side=cfg.INPUT.MIN_SIZE_TEST,
         max_side=cfg.INPUT.MAX_SIZE_TEST,
         shape=cfg.TEST.SHAPE,
-        size_multiple=max(1, first.size_divisibility),
+        size_multiple=max(1, size_multiple),
         fill=fill_colour(cfg),
-        has_text_map=getattr(getattr(model, "roi_heads", None), "text_map", None) is not None,
     )
 
 
 def backend_of(cfg: CfgNode, model: nn.Module) -> Backend:
     """Runs any Detectron2 detector that is in evaluation mode."""
-    if isinstance(model, TextCascade):
-        return CascadeBackend(settings_of(cfg, model), model.decoder, model.stages, is_export=False)
-    return RCNNBackend(cfg, model)
+    if (stages := stages_of(cfg, model)) is None:
+        settings = _settings(cfg, model.backbone.size_divisibility)
+        return Backend(settings, _WholeModel(model, cfg.INPUT.FORMAT == "BGR"), model)
+    run = array_runner(stages.family, stages, next(model.parameters()).device)
+    return Backend(_settings(cfg, stages.size_multiple), stages.family, run)
 
 
-class RCNNBackend:
-    is_export = False
+class _WholeModel(Family):
+    """A model of no family, such as a stock Mask R-CNN. Its runner is the model itself."""
 
-    def __init__(self, cfg: CfgNode, model: nn.Module) -> None:
-        self.settings = settings_of(cfg, model)
-        self.model = model
-        self.wants_bgr = cfg.INPUT.FORMAT == "BGR"
-        self._one_at_a_time = threading.Lock()
+    stages = property(lambda _: {})
+
+    def __init__(self, model: nn.Module, wants_bgr: bool) -> None:
+        predictor = getattr(getattr(model, "roi_heads", None), "box_predictor", None)
+        self._predictor = vars(predictor) if hasattr(predictor, "test_score_thresh") else {}
+        self._wants_bgr, self._one_at_a_time = wants_bgr, threading.Lock()
 
     @torch.no_grad()
-    def __call__(self, image: np.ndarray, threshold: float) -> Look:
-        pixels = np.array(image[..., ::-1] if self.wants_bgr else image, dtype=np.float32)
-        inputs = [{"image": torch.from_numpy(pixels).permute(2, 0, 1)}]
-        heads = getattr(self.model, "roi_heads", None)
+    def look(self, image: np.ndarray, run: Runner, threshold: float) -> Look:
+        pixels = np.array(image[..., ::-1] if self._wants_bgr else image, dtype=np.float32)
         with self._one_at_a_time:
-            if isinstance(self.model, PanRCNN) and isinstance(heads, QuadROIHeads):
-                return self.model.look(inputs[0], threshold)
-            with _having(getattr(heads, "box_predictor", None), "test_score_thresh", threshold):
-                instances = self.model(inputs)[0]["instances"]
+            usual = dict(self._predictor)
+            self._predictor["test_score_thresh"] = threshold
+            try:
+                (output,) = run([{"image": torch.from_numpy(pixels).permute(2, 0, 1)}])
+            finally:
+                self._predictor.update(usual)
+        instances = output["instances"]
         return Look(to_words(instances[instances.scores >= threshold]))
-
-
-@contextmanager
-def _having(owner: object, name: str, value: float) -> Iterator[None]:
-    """Sets an attribute for a while, if `owner` has it."""
-    attributes = vars(owner) if hasattr(owner, name) else {}
-    before, attributes[name] = attributes.get(name), value
-    try:
-        yield
-    finally:
-        attributes[name] = before
 
 
 class WholePictureModel(nn.Module):
@@ -100,7 +87,7 @@ class WholePictureModel(nn.Module):
         outputs = []
         for record in records:
             image = read_image(page_of(record))
-            words = list(chain.from_iterable(find_lines(self.backend, image, self.threshold)))
+            words = directed(find_words(self.backend, image, self.threshold))
             size = (image.shape[0], image.shape[1])
             instances = to_instances(words, size, torch.device("cpu"), masks=self.full_masks)
             outputs.append({"instances": instances})
@@ -133,16 +120,22 @@ def run_config(folder: Path) -> CfgNode:
     return cfg
 
 
-def trained_config(model: str | Path) -> CfgNode:
-    """The config, with weights, of a shipped model or a run folder."""
-    if model in MODELS:
-        return model_zoo.get_config(MODELS[str(model)].config, trained=True)
-    return run_config(Path(model))
-
-
-def open_checkpoint(model: str | Path, device: str | None, threads: int) -> Backend:
-    cfg = trained_config(model)
+def open_checkpoint(cfg: CfgNode, device: str | None, threads: int) -> Backend:
     cfg.MODEL.DEVICE = device or default_device()  # not the one that it was trained on
     check_device(cfg.MODEL.DEVICE)
     torch.set_num_threads(threads)
     return backend_of(cfg, load_trained(cfg))
+
+
+def export_model(cfg: CfgNode, folder: Path) -> None:
+    """Write the model of `cfg`, with the weights of MODEL.WEIGHTS, into `folder` as ONNX."""
+    cfg = cfg.clone()
+    cfg.defrost()
+    cfg.MODEL.DEVICE = "cpu"
+    model = load_trained(cfg)
+    if (stages := stages_of(cfg, model)) is None:
+        raise InputError(
+            f"Only a model of a family ({', '.join(STAGES)}) can be exported. "
+            "`detect --model` runs any other from its run folder."
+        )
+    write_export(stages, _settings(cfg, stages.size_multiple), folder)

@@ -13,8 +13,7 @@ from detectron2.checkpoint import DetectionCheckpointer
 
 from .. import atomic
 from ..errors import InputError
-from ..modeling import TextCascade
-from ..modeling.weights import TRUNK, check_fit
+from ..modeling.weights import check_fit
 
 # All that the .pkl files of Detectron2's zoo are made of.
 _PLAIN_DATA = {
@@ -85,10 +84,6 @@ class StrictCheckpointer(DetectionCheckpointer):
             return super()._load_file(filename)
 
     def _load_model(self, checkpoint: dict[str, Any]) -> Any:
-        is_pan = any(name.startswith(TRUNK) for name in checkpoint["model"])
-        if is_pan and isinstance(self.model, TextCascade) and self.model.training:
-            self.logger.info("These are a PAN model's weights. The cascade takes only their trunk.")
-            checkpoint["model"] = self.model.with_trunks_from(checkpoint["model"])
         try:
             incompatible = super()._load_model(checkpoint)
             unset = {*incompatible.missing_keys, *(n for n, *_ in incompatible.incorrect_shapes)}

@@ -9,8 +9,7 @@ from detectron2 import modeling
 from detectron2.config import CfgNode, get_cfg
 from detectron2.utils.file_io import PathManager
 
-from ..config import add_text_config
-from ..config_rules import all_keys, check_values, value_of
+from ..config.defaults import add_text_config, all_keys, check_values, value_of
 from ..errors import InputError
 
 # iopath's telemetry is a stub that prints a traceback on the first file opened.

@@ -11,16 +11,14 @@ from detectron2.utils.events import EventStorage
 from detectron2.utils.logger import setup_logger
 from torch import nn
 
-from .. import plugin  # noqa: F401  (fills the registries that configs name)
 from ..atomic import write_file
-from ..config import default_device
+from ..config.defaults import default_device
 from ..data.datasets import register_records
 from ..errors import InputError
-from ..export import export_model
 from ..formats import read_labels
-from ..memory import keep_freed_memory
-from .backend import load_trained, run_config, trained_config
+from .backend import export_model, load_trained, run_config
 from .best import keep_if_best, validation_of
+from .memory import keep_freed_memory
 from .trainer import TextTrainer
 
 EXPORT_FOLDER = "export"
@@ -40,15 +38,14 @@ def fine_tune(
     labels: Path,
     images: Path,
     output: Path,
-    start: str,
+    cfg: CfgNode,
     minutes: float,
     classes: list[str] | None = None,
 ) -> Outcome:
-    """Train `start` further into the new run folder `output`, and export the better model."""
+    """Train a model further into the new run folder `output`, and export the better one."""
     if output.exists() and any(output.iterdir()):
         raise InputError(f"{output} is not empty. Choose another --output.")
     keep_freed_memory()
-    cfg = trained_config(start)
     cfg.MODEL.DEVICE, cfg.OUTPUT_DIR = default_device(), str(output)
     held_out = _register_split(cfg, labels, images, classes)
     output.mkdir(parents=True, exist_ok=True)
@@ -106,7 +103,7 @@ def _seconds_per_step(cfg: CfgNode) -> float:
     trial = TextTrainer(cfg)
     trial.resume_or_load(resume=False)
     ends = []
-    # From the middle of the run, where a cascade takes its usual turns.
+    # From the middle of the run, where a model that takes turns has its usual ones.
     with EventStorage(cfg.SOLVER.MAX_ITER // 2) as storage:
         for _ in range(_TIMED_STEPS + 1):  # the first step is slow, and is left out
             trial.run_step()

@@ -15,16 +15,15 @@ from detectron2.evaluation import verify_results
 from detectron2.utils import comm
 from torch import distributed, multiprocessing
 
-from .. import plugin  # noqa: F401  (fills the registries that configs name)
-from ..config import check_device
+from ..config.defaults import check_device
 from ..data.datasets import register_text_dataset
 from ..errors import InputError
-from ..memory import keep_freed_memory
 from ..user_code import import_user_modules
 from .backend import load_trained, run_config
 from .best import set_aside_outdated_best
 from .configuration import check_registered, load_config
 from .loaders import training_sets
+from .memory import keep_freed_memory
 from .resuming import check_resumable, holds_run
 from .trainer import TextTrainer
 
@@ -110,14 +109,15 @@ def _evaluate(cfg: CfgNode, args: argparse.Namespace) -> dict[str, Any]:
 
 def _names_other_weights(cfg: CfgNode, args: argparse.Namespace) -> bool:
     """A run's config names the weights that it started from, and those are not the ones meant."""
-    own = Path(cfg.OUTPUT_DIR, "config.yaml")
-    if "MODEL.WEIGHTS" in args.opts or not own.is_file():
+    saved = Path(cfg.OUTPUT_DIR, "config.yaml")
+    if "MODEL.WEIGHTS" in args.opts or not saved.is_file():
         return bool(cfg.MODEL.WEIGHTS)
-    return cfg.MODEL.WEIGHTS not in ("", load_config(own).MODEL.WEIGHTS)
+    return cfg.MODEL.WEIGHTS not in ("", load_config(saved).MODEL.WEIGHTS)
 
 
 def _configure(args: argparse.Namespace) -> CfgNode:
     cfg = load_config(args.config_file, args.opts or [])
+    check_registered(cfg)
     if args.train:
         # The config's own sets, and its validation on them, are for another job.
         cfg.DATASETS.TRAIN = _register("train", args.train, args.classes)
@@ -132,7 +132,6 @@ def _configure(args: argparse.Namespace) -> CfgNode:
         if not DatasetCatalog.get(name):  # reads the labels now, not after hours of training
             raise InputError(f"The data set {name} has no pictures.")
     check_device(cfg.MODEL.DEVICE)
-    check_registered(cfg)
     cfg.freeze()
     return cfg
 

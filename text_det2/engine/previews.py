@@ -7,10 +7,10 @@ from detectron2.utils.events import get_event_storage
 from torch import nn
 
 from ..data.pictures import page_of
-from ..runtime.images import read_image
-from ..runtime.result import TextResult
-from ..runtime.search import find_lines, resize
-from ..runtime.sizing import scaled_size
+from ..pictures.drawing import draw_outlines
+from ..pictures.images import read_image
+from ..search.pyramid import find_words, resize
+from ..search.sizing import scaled_size
 from .backend import backend_of
 
 _PICTURES_PER_SET = 3
@@ -24,7 +24,8 @@ def put_previews(cfg: CfgNode, model: nn.Module) -> None:
         for name in cfg.DATASETS.TEST:
             for number, record in enumerate(DatasetCatalog.get(name)[:_PICTURES_PER_SET]):
                 image = read_image(page_of(record))
-                result = TextResult(image, find_lines(backend, image, backend.settings.threshold))
-                scale = min(1.0, _LONG_SIDE / max(result.width, result.height))
-                drawing = resize(result.draw(), *scaled_size(result.width, result.height, scale))
+                words = find_words(backend, image, backend.settings.threshold)
+                drawing = draw_outlines(image, [word.polygon for word in words])
+                scale = min(1.0, _LONG_SIDE / max(image.shape[:2]))
+                drawing = resize(drawing, *scaled_size(image.shape[1], image.shape[0], scale))
                 get_event_storage().put_image(f"{name}/{number}", drawing.transpose(2, 0, 1))

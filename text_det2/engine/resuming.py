@@ -5,7 +5,7 @@ from pathlib import Path
 from detectron2.config import CfgNode
 
 from ..errors import InputError
-from ..runtime.models import is_run_folder
+from ..families.manifest import is_run_folder
 from .backend import load_trained, run_config
 from .best import BEST_CHECKPOINT
 

@@ -22,10 +22,10 @@ from detectron2.utils import comm
 from detectron2.utils.logger import setup_logger
 from torch import nn
 
-from ..config_rules import check_values
+from ..config.defaults import check_values
 from ..errors import InputError
-from ..evaluation import TextEvaluator
-from ..modeling import TextCascade
+from ..evaluation.evaluator import TextEvaluator
+from ..modeling.turns import TakesTurns
 from .backend import WholePictureModel
 from .best import keep_if_best
 from .checkpoints import StrictCheckpointer
@@ -33,10 +33,15 @@ from .cpu_amp import CpuAMPTrainer
 from .loaders import build_train_loader
 from .optimizer import build_optimizer
 from .previews import put_previews
-from .trunk_rate import TrunkRate
 
 
 class TextTrainer(DefaultTrainer):
+    """Trains any family, or a stock model, on CPUs or GPUs, and keeps its best checkpoint.
+
+    Args:
+        cfg: a config that has the keys of `add_text_config`.
+    """
+
     def __init__(self, cfg: CfgNode) -> None:
         # Not DefaultTrainer's constructor, which fixes the checkpointer and assumes CUDA for DDP.
         TrainerBase.__init__(self)
@@ -53,7 +58,7 @@ class TextTrainer(DefaultTrainer):
         optimizer = self.build_optimizer(cfg, model)
         on_cpu = cfg.MODEL.DEVICE == "cpu"
         options: dict[str, Any] = {"device_ids": None} if on_cpu else {}
-        options["find_unused_parameters"] = isinstance(model, TextCascade)
+        options["find_unused_parameters"] = isinstance(model, TakesTurns)
         model = create_ddp_model(model, broadcast_buffers=False, **options)
         mixed = CpuAMPTrainer if on_cpu else AMPTrainer
         loop = mixed if cfg.SOLVER.AMP.ENABLED else SimpleTrainer
@@ -80,11 +85,10 @@ class TextTrainer(DefaultTrainer):
                 put_previews(self.cfg, self.checkpointer.model)
             return results
 
-        own = EvalHook(self.cfg.TEST.EVAL_PERIOD, evaluate)
-        hooks = [own if isinstance(hook, EvalHook) else hook for hook in super().build_hooks()]
+        ours = EvalHook(self.cfg.TEST.EVAL_PERIOD, evaluate)
+        hooks = [ours if isinstance(hook, EvalHook) else hook for hook in super().build_hooks()]
         model = self.checkpointer.model
-        # First, so that no checkpoint is saved before the step has been shortened.
-        return [TrunkRate(model), *hooks] if isinstance(model, TextCascade) else hooks
+        return [*model.training_hooks(), *hooks] if isinstance(model, TakesTurns) else hooks
 
     @classmethod
     def build_optimizer(cls, cfg: CfgNode, model: nn.Module) -> torch.optim.Optimizer:

@@ -11,9 +11,9 @@ import numpy as np
 import shapely
 
 from ..errors import InputError
-from ..file_names import natural_order
 from ..geometry.polygons import to_shapes
 from ..pictures import open_document
+from ..pictures.names import natural_order
 from .faults import Fault
 from .measures import crosses_itself, text_heights
 from .pictures import PictureIndex

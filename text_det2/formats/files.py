@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from ..errors import InputError
-from ..file_names import is_hidden, natural_order, walk
+from ..pictures.names import is_hidden, natural_order, walk
 from .faults import Catch, Fault
 from .names import parts_of, stem_of, without_common_folder
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..picture_files import EXIF_STEPS
 from ..pictures import Header
+from ..pictures.exif import EXIF_STEPS
 from .records import ImageLabels, Region
 
 

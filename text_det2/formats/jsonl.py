@@ -2,7 +2,7 @@
 
 import json
 
-from ..picture_files import EXIF_STEPS
+from ..pictures.exif import EXIF_STEPS
 from . import shapes
 from .files import LabelFile, parse_json
 from .json_fields import extra_fields, json_region, page_of

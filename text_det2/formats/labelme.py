@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from PIL import Image
 
 from ..geometry.polygons import bounding_box
-from ..runtime.images import Page, read_image
+from ..pictures.images import Page, read_image
 from . import shapes
 from .classes import TEXT_CLASSES
 from .files import LabelFile

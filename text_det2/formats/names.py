@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, takewhile
 
-from ..file_names import PICTURE_SUFFIXES
+from ..pictures.names import PICTURE_SUFFIXES
 
 _ROLE = re.compile(r"^(?:poly_gt_|gt_|res_)(?=.)", re.IGNORECASE)
 # MLT's test pictures start with ts_, and CTW1500 pads the same number to several widths.

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..file_names import list_pictures
 from ..pictures import Header, read_header
+from ..pictures.names import list_pictures
 from .faults import Fault
 from .frames import fits, frame_of, header_of, in_frame, size_in
 from .names import NameIndex, parts_of, split_page, stem_of

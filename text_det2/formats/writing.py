@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..atomic import Transaction, reporting_failure
 from ..errors import InputError
-from ..file_names import PICTURE_SUFFIXES
+from ..pictures.names import PICTURE_SUFFIXES
 from . import coco, jsonl, labelme, mmocr, paddleocr, submissions
 from .faults import logger
 from .names import stem_of, with_page, without_common_folder

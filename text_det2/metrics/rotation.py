@@ -9,7 +9,7 @@ from ..formats.faults import logger
 from ..formats.frames import header_of, moved
 from ..formats.pictures import may_be_rotated
 from ..geometry.polygons import bounding_box
-from ..picture_files import EXIF_STEPS
+from ..pictures.exif import EXIF_STEPS
 
 _MOST_REGIONS = 200  # of a page's thousands
 _LEAST_HMEAN = 0.4

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import InputError, require_training_stack
-from ..runtime.shipped import MODELS, model_folder
+from .shipped import MODELS, model_folder
 
 if TYPE_CHECKING:
     from detectron2.config import CfgNode
@@ -35,7 +35,6 @@ def get_checkpoint_url(config_path: str) -> str:
 def get_config(config_path: str, trained: bool = False) -> "CfgNode":
     """A config, set to start from its trained weights if `trained`, and else from ImageNet's."""
     require_training_stack()
-    from .. import plugin  # noqa: F401  (fills the registries that the config names)
     from ..engine.configuration import load_config
 
     cfg = load_config(get_config_file(config_path))
@@ -53,3 +52,12 @@ def get(config_path: str, trained: bool = False, device: str | None = None) -> "
 
     cfg.MODEL.DEVICE = device or cfg.MODEL.DEVICE
     return load_trained(cfg).train() if trained else build_model(cfg)
+
+
+def trained_config(model: str | Path) -> "CfgNode":
+    """The config, with weights, of a shipped model or a run folder."""
+    if model in MODELS:
+        return get_config(MODELS[str(model)].config, trained=True)
+    from ..engine.backend import run_config
+
+    return run_config(Path(model))

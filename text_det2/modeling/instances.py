@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from detectron2.structures import BitMasks, Boxes, Instances, polygons_to_bitmask
 
-from ..decoding.finish import finish
-from ..decoding.instance import TextInstance
-from ..decoding.masks import trace
+from ..geometry.finish import finish
+from ..geometry.instance import TextInstance
+from ..geometry.masks import trace
 from ..geometry.quads import box_corners, enclosing_rectangle
 
 

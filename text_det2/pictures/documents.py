@@ -9,7 +9,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from ..errors import InputError, reporting_exhaustion
-from ..picture_files import MAX_PAGES, UNREADABLE
+from .exif import MAX_PAGES, UNREADABLE
 
 
 class Header(NamedTuple):

@@ -9,8 +9,8 @@ from typing import Any
 
 from PIL import ExifTags, Image, PngImagePlugin
 
-from ..picture_files import MAX_PAGES, UNREADABLE, orientation_of
 from .documents import Document, Header
+from .exif import MAX_PAGES, UNREADABLE, orientation_of
 
 _ANIMATIONS = ("AVIF", "FLI", "GIF", "PNG", "WEBP")
 _PNG_METADATA = (b"eXIf", b"iTXt", b"tEXt", b"zTXt")

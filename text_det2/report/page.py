@@ -18,7 +18,7 @@ from ..formats.frames import size_in
 from ..formats.pictures import find_picture
 from ..metrics import Evaluation
 from ..metrics.curve import Curve
-from ..runtime.images import Page, read_image, turned_upright
+from ..pictures.images import Page, read_image, turned_upright
 from .breakdown import recall_by_trait
 from .errors import KINDS, UNCOUNTED, Verdicts, classify
 

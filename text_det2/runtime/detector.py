@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, reporting_exhaustion
-from .cascade_backend import CascadeBackend
-from .images import ImageSource
+from ..families.backend import Backend
+from ..layout import arrange
+from ..model_zoo.shipped import DEFAULT_MODEL
+from ..pictures.images import ImageSource
+from ..search.maps import draw_maps
+from ..search.pyramid import find_words
 from .jobs import Job, check_many, page_jobs, picture_job
 from .models import located, open_model
 from .result import TextResult
-from .search import find_lines
-from .settings import Backend
-from .shipped import DEFAULT_MODEL
 
 SIZE_RANGE = (32, 20_000)
 _MAX_WORKERS = 4  # each holds a picture and a tile's activations
@@ -125,19 +126,19 @@ class TextDetector:
 
     @property
     def has_maps(self) -> bool:
-        """Whether the model is a cascade, as `draw_maps` needs."""
-        return isinstance(self._backend, CascadeBackend)
+        """Whether `draw_maps` has anything to draw, as it has for a cascade."""
+        return self._backend.family.has_maps
 
     def draw_maps(self, image: ImageSource, *, bgr: bool = False) -> np.ndarray:
         """An RGB array of a cascade's block map, in blue, and its centre lines, in red."""
-        if not isinstance(self._backend, CascadeBackend):
+        if not self.has_maps:
             raise InputError("Only a cascade has a block map and centre lines to draw.")
-        return self._backend.draw_maps(picture_job(image, bgr).read().pixels, self.size)
+        return draw_maps(self._backend, picture_job(image, bgr).read().pixels, self.size)
 
     def _detect(self, backend: Backend, job: Job) -> TextResult:
         pixels, page, page_count = job.read()
         with reporting_exhaustion(job.name):
-            lines = find_lines(backend, pixels, self.threshold, self.size)
+            lines = arrange(find_words(backend, pixels, self.threshold, self.size))
         return TextResult(pixels, lines, page, page_count)
 
     def _detect_all(

@@ -11,7 +11,7 @@ from PIL import Image
 
 from ..errors import InputError
 from ..pictures import Document
-from .images import (
+from ..pictures.images import (
     ImageSource,
     Page,
     as_document,

@@ -5,15 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError, MissingPackageError, require_training_stack
-from .manifest import FIRST_STAGES
-from .onnx_backend import open_export
+from ..families.backend import Backend
+from ..families.manifest import is_run_folder
+from ..model_zoo import trained_config
+from ..model_zoo.shipped import MODELS, model_folder
+from .onnx_backend import first_stages, open_export
 from .sessions import CudaError, has_cuda
-from .settings import Backend
-from .shipped import MODELS, model_folder
-
-
-def is_run_folder(folder: Path) -> bool:
-    return (folder / "config.yaml").is_file()
 
 
 def located(model: str | Path) -> str | Path:
@@ -29,12 +26,13 @@ def open_model(model: str | Path, device: str | None, threads: int) -> Backend:
     folder = model_folder(str(model)) if is_shipped else Path(model)
     if is_run_folder(folder):
         return _open_with_detectron2(model, device, threads)
-    if not any((folder / name).is_file() for name in FIRST_STAGES):
-        wanted = ", ".join(["config.yaml", *FIRST_STAGES])
+    if not any(map(Path.is_file, first_stages(folder))):
+        wanted = ", ".join(["config.yaml", *(path.name for path in first_stages(folder))])
         problem = f"has none of {wanted}" if folder.is_dir() else "is no folder"
         raise InputError(
             f"{model} {problem}. A model is one of {', '.join(MODELS)}, "
-            "the OUTPUT_DIR of a training run, or an exported folder."
+            "the OUTPUT_DIR of a training run, or an exported folder. "
+            "For a family of your own, add --import."
         )
     if device is None and has_cuda():
         with suppress(CudaError):  # onnxruntime-gpu is also installed where there is no GPU
@@ -55,4 +53,4 @@ def _open_with_detectron2(model: str | Path, device: str | None, threads: int) -
     require_training_stack()
     from ..engine.backend import open_checkpoint
 
-    return open_checkpoint(model, device, threads)
+    return open_checkpoint(trained_config(model), device, threads)

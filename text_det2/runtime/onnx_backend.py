@@ -1,87 +1,41 @@
 """Exported stages, run by ONNX Runtime."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..decoding.cascade import CascadeDecoder, Stages
-from ..decoding.instance import Look
-from ..decoding.pan_rcnn import ProposalLimit, QuadDecoder
-from ..decoding.text_map import TextMap
-from .cascade_backend import CascadeBackend
-from .manifest import (
-    CASCADE_STAGES,
-    MASK_STAGE,
-    PROPOSAL_STAGE,
-    QUAD_STAGE,
-    REFINE_STAGE,
-    TEXT_MAP,
-)
-from .sessions import Session, open_stage, read_manifest
-from .settings import Backend, Settings
+from ..errors import InputError
+from ..families import FAMILIES
+from ..families.backend import Backend
+from ..families.manifest import MANIFEST_KEY, read_manifest, stage_file
+from .sessions import open_stage
 
-_QUAD_BATCH = 64  # keeps the pooled features in the processor's cache, and bounds their memory
+
+def first_stages(folder: Path) -> list[Path]:
+    """The files with which an export of each family would begin."""
+    return [stage_file(folder, family.stage_names[0]) for family in FAMILIES.values()]
 
 
 def open_export(folder: Path, device: str, threads: int) -> Backend:
-    first = folder / CASCADE_STAGES[0]
-    if not first.is_file():
-        return PanBackend(folder, device, threads)
-    stages = [open_stage(first, device, threads)]
-    manifest = read_manifest(stages[0], first)
-    decoder = CascadeDecoder.from_dict(manifest.decoder)
-    rest = CASCADE_STAGES[1 : decoder.stage_count]
-    stages += [open_stage(folder / name, device, threads) for name in rest]
+    path = next(filter(Path.is_file, first_stages(folder)))
+    first = open_stage(path, device, threads)
+    stored, outputs = first.get_modelmeta().custom_metadata_map, first.get_outputs()
+    try:
+        if MANIFEST_KEY not in stored:
+            raise InputError("it was not written by `text-det2 export`.")
+        settings, family = read_manifest(stored[MANIFEST_KEY], [output.name for output in outputs])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    stages, sessions = family.stages, {path.stem: first}
+    for name in list(stages)[1:]:
+        sessions[name] = open_stage(stage_file(folder, name), device, threads)
 
-    def run(index: int, pixels: np.ndarray) -> np.ndarray:
-        return stages[index].run(None, {"pixels": pixels})[0]
+    def run(stage: str, *inputs: Any) -> list[np.ndarray]:
+        pairs = zip(stages[stage].inputs, inputs, strict=True)
+        given = {array.name: np.asarray(value, array.dtype) for array, value in pairs}
+        # An input that the network ignores is not in its export.
+        used = {array.name: given[array.name] for array in sessions[stage].get_inputs()}
+        return sessions[stage].run(None, used)
 
-    networks = Stages(*(partial(run, index) for index in range(len(CASCADE_STAGES))))
-    return CascadeBackend(Settings(**manifest.settings), decoder, networks, is_export=True)
-
-
-class PanBackend:
-    is_export = True
-
-    def __init__(self, folder: Path, device: str, threads: int) -> None:
-        self._proposal_stage = open_stage(folder / PROPOSAL_STAGE, device, threads)
-        manifest = read_manifest(self._proposal_stage, folder / PROPOSAL_STAGE)
-        self.settings = Settings(**manifest.settings)
-        self._decoder = QuadDecoder(**manifest.decoder)
-        self._limit = ProposalLimit(**manifest.proposals)
-        self._map_names = [output.name for output in self._proposal_stage.get_outputs()[2:]]
-        self._quad_stage = open_stage(folder / QUAD_STAGE, device, threads)
-        self._refine_stage = (
-            open_stage(folder / REFINE_STAGE, device, threads) if manifest.has_refiner else None
-        )
-        self._mask_stage = (
-            open_stage(folder / MASK_STAGE, device, threads) if manifest.has_masks else None
-        )
-
-    def __call__(self, image: np.ndarray, threshold: float) -> Look:
-        limit = np.array(self._limit(*image.shape[:2]), dtype=np.int64)
-        boxes, logits, *maps = self._proposal_stage.run(
-            None, {"image": image[None], "limit": limit}
-        )
-        pyramid = dict(zip(self._map_names, maps, strict=True))
-        text_map = TextMap(pyramid.pop(TEXT_MAP)[0]) if TEXT_MAP in pyramid else None
-        quads, scores = np.empty((len(boxes), 4, 2), np.float32), np.empty_like(logits)
-        for start in range(0, len(boxes), _QUAD_BATCH):
-            batch = slice(start, start + _QUAD_BATCH)
-            inputs = {"boxes": boxes[batch], "logits": logits[batch], **pyramid}
-            # A model that ignores the logits is exported without that input.
-            quads[batch], scores[batch] = self._quad_stage.run(
-                None, {own.name: inputs[own.name] for own in self._quad_stage.get_inputs()}
-            )
-
-        def in_frames(stage: Session, frames: np.ndarray) -> Any:
-            return stage.run(None, {"frames": frames.astype(np.float32), **pyramid})
-
-        def masks(frames: np.ndarray) -> np.ndarray:
-            return in_frames(self._mask_stage, frames)[0]
-
-        refine = partial(in_frames, self._refine_stage) if self._refine_stage else None
-        outline = masks if self._mask_stage else None
-        return self._decoder(quads, scores, threshold, outline, refine, text_map)
+    return Backend(settings, family, run, is_export=True)

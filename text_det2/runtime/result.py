@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..decoding.finish import finish
-from ..decoding.instance import TextInstance
-from ..decoding.lines import join_line
 from ..errors import InputError
 from ..geometry.crops import straighten
-from .drawing import draw_outlines
+from ..geometry.finish import finish
+from ..geometry.instance import TextInstance
+from ..layout.lines import join_line
+from ..pictures.drawing import draw_outlines
 
 Level = Literal["word", "line"]
 

@@ -9,7 +9,6 @@ import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
 
 from ..errors import InputError
-from .manifest import MANIFEST_KEY, Manifest
 
 _DAMAGED = (
     onnx_errors.Fail,
@@ -66,16 +65,3 @@ def open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceSe
         raise CudaError(f"ONNX Runtime cannot load its provider for {device}. {advice}")
     _sessions.add(session)
     return session
-
-
-def read_manifest(stage: onnxruntime.InferenceSession, path: Path) -> Manifest:
-    stored = stage.get_modelmeta().custom_metadata_map
-    try:
-        if MANIFEST_KEY not in stored:
-            raise InputError("it was not written by `text-det2 export`.")
-        return Manifest.from_json(stored[MANIFEST_KEY])
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-Session = onnxruntime.InferenceSession

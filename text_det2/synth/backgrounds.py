@@ -9,7 +9,7 @@ import numpy as np
 
 from ..formats.records import Region
 from ..geometry.polygons import bounding_box
-from ..runtime.images import read_image
+from ..pictures.images import read_image
 from .chance import Rng, any_colour, log_uniform, pick
 
 

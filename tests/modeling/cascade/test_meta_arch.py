@@ -5,10 +5,9 @@ from detectron2.modeling import build_model
 from detectron2.utils.events import EventStorage
 
 from text_det2 import InputError, model_zoo
-from text_det2.engine.backend import backend_of, load_trained
+from text_det2.engine.backend import backend_of, export_model, load_trained
 from text_det2.engine.checkpoints import StrictCheckpointer, read_checkpoint
 from text_det2.engine.optimizer import build_optimizer
-from text_det2.export import export_model
 from text_det2.modeling.cascade.phases import TURNS
 from text_det2.runtime.onnx_backend import open_export
 
@@ -80,14 +79,14 @@ def test_the_per_scale_weights_fall(config, batch):
 
 def test_the_papers_numbers(config):
     model = build_model(config(PAPER))
-    blocks, lines = model.decoder.blocks, model.decoder.lines
+    blocks, lines = model.family.blocks, model.family.lines
     assert (list(blocks.crop_side), lines.threshold) == ([100, 150], 0.85)
     assert (lines.least_size, lines.least_coverage) == (0.1, 0.6)
     instances = model.instance_networks.instances
     assert sum(isinstance(own, torch.nn.Conv2d) for own in instances[0].modules()) == 13
     for layer in (next(instances[0].parameters()), next(instances[1].parameters())):
         assert layer.std().item() == pytest.approx(0.1, rel=0.1)
-    assert (model.decoder.stage_count, build_model(config(LITE)).decoder.stage_count) == (4, 3)
+    assert [len(m.family.stages) for m in (model, build_model(config(LITE)))] == [4, 3]
 
 
 @pytest.mark.parametrize("settings", [[PAPER], [LITE, "INPUT.FORMAT", "BGR"]])
@@ -100,12 +99,14 @@ def test_exported_stages_agree_with_the_model_at_another_size(settings, config, 
     export_model(cfg, tmp_path)
     assert not (tmp_path / "proposals.onnx").exists()
     original, exported = backend_of(cfg, model), open_export(tmp_path, "cpu", 1)
-    assert (exported.settings, exported.decoder) == (original.settings, original.decoder)
+    assert (exported.settings, exported.family) == (original.settings, original.family)
     rng = np.random.default_rng(0)
-    for stage in range(original.decoder.stage_count):
-        pixels = rng.integers(256, size=(1, 128, 64, 4 if stage == 2 else 3), dtype=np.uint8)
-        wanted = original.stages[stage](pixels)
-        assert exported.stages[stage](pixels) == pytest.approx(wanted, abs=1e-4)
+    for stage in original.family.stages:
+        pixels = rng.integers(
+            256, size=(1, 128, 64, 4 if stage == "instances" else 3), dtype=np.uint8
+        )
+        (wanted,) = original.run(stage, pixels)
+        assert exported.run(stage, pixels)[0] == pytest.approx(wanted, abs=1e-4)
 
 
 def test_a_pan_checkpoint_gives_its_trunk_for_training_alone(config):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from detectron2.modeling import build_model
 
-from text_det2.decoding.cascade.centre_lines import Line
-from text_det2.decoding.cascade.maps import STRIDE
+from text_det2.families.cascade.centre_lines import Line
+from text_det2.families.cascade.maps import STRIDE
 from text_det2.modeling.cascade.samples import Picture, is_english
 from text_det2.modeling.cascade.targets import Word
 
@@ -45,7 +45,7 @@ def test_the_papers_instances_are_seen_at_their_blocks_scale(config, word):
     np.random.seed(0)
     cfg = config("ICDAR2015/cascade_VGG_16.yaml", "MODEL.CASCADE.CROPS_PER_IMAGE", 50)
     sampler = build_model(cfg).steps.sampler
-    (block,) = sampler.decoder.blocks(sampler.perfect_maps(picture))
+    (block,) = sampler.family.blocks(sampler.perfect_maps(picture))
     areas = [target.area for target in sampler.instances([picture], [])[1] if target.area]
     assert np.median(areas) == pytest.approx(100 * 24 * (block.scale / STRIDE) ** 2, rel=0.25)
 

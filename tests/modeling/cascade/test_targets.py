@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import shapely
 
-from text_det2.config import fields_of
+from text_det2.config.defaults import fields_of
 from text_det2.geometry.windows import Window
 from text_det2.model_zoo import get_config
 from text_det2.modeling.cascade.targets import Painter, Word, instance_target

@@ -61,19 +61,26 @@ class GlobalAttentionUpsample(nn.Module):
 
 
 class PAN(Backbone):
-    """Gives p2, p3 and p4 from any trunk that has features at strides 4, 8 and 16."""
+    """Gives p2, p3 and p4 from any trunk that has features at strides 4, 8 and 16.
+
+    Args:
+        bottom_up: the trunk.
+        others: see the keys of MODEL.PAN.
+
+    Returns:
+        For (B, 3, H, W) images, each level's (B, channels, H / stride, W / stride) features.
+    """
 
     def __init__(
         self,
         bottom_up: Backbone,
         *,
-        channels: int = 256,
-        dilations: Sequence[int] = (3, 6, 12),
-        kernels: Sequence[int] = (3, 3),
-        norm: str = "",
-        init_std: float = 0.01,
+        channels: int,
+        dilations: Sequence[int],
+        kernels: Sequence[int],
+        norm: str,
+        init_std: float,
     ) -> None:
-        """`kernels` are those of the GAUs that make p2 and p3."""
         super().__init__()
         self.bottom_up = bottom_up
         self.in_features = pyramid_inputs(bottom_up)

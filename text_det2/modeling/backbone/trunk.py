@@ -49,12 +49,20 @@ def wants_imagenet_weights(cfg: CfgNode) -> bool:
 
 
 class TimmTrunk(Backbone):
-    """A timm model cut after stride 16. It gives res2, res3 and res4."""
+    """A timm model cut after stride 16.
+
+    Args:
+        name: timm's name for it.
+        pretrained: whether to download its ImageNet weights.
+        freeze_at: fixes the weights up to stride 2 ** freeze_at, as for Detectron2's ResNet.
+
+    Returns:
+        For (B, 3, H, W) images, res2, res3 and res4, each (B, C, H / stride, W / stride).
+    """
 
     def __init__(
         self, name: str, *, pretrained: bool = False, frozen_norm: bool = False, freeze_at: int = 0
     ) -> None:
-        """`freeze_at` fixes the weights up to stride 2 ** freeze_at, as for Detectron2's ResNet."""
         super().__init__()
         with torch.device("meta"):
             strides = create_timm_model(name, False, features_only=True).feature_info.reduction()

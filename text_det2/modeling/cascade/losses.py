@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ...decoding.cascade.maps import LOG_HEIGHT, PROBABILITY, STRIDE
+from ...families.cascade.maps import LOG_HEIGHT, PROBABILITY, STRIDE
 from .targets import InstanceTarget, Targets
 
 
@@ -15,7 +15,7 @@ def stacked(
     targets: Sequence[Targets | InstanceTarget], device: torch.device
 ) -> tuple[Tensor, ...]:
     """Each field of the targets, as a batch."""
-    return tuple(torch.from_numpy(np.stack(own)).to(device) for own in zip(*targets, strict=True))
+    return tuple(torch.from_numpy(np.stack(row)).to(device) for row in zip(*targets, strict=True))
 
 
 def likelihood_loss(logits: Tensor, shares: Tensor, weights: Tensor | None = None) -> Tensor:
@@ -73,6 +73,6 @@ def per_scale_loss(per_scale: Sequence[Tensor], targets: tuple[Tensor, ...]) -> 
     losses = []
     for logits in per_scale:
         step = shares.shape[-1] // logits.shape[-1]
-        reduced = (F.avg_pool2d(own[:, None], step) for own in (shares, weights))
+        reduced = (F.avg_pool2d(cells[:, None], step) for cells in (shares, weights))
         losses.append(likelihood_loss(logits, *reduced))
     return torch.stack(losses).sum()

@@ -1,36 +1,55 @@
 """`TextCascade`: the four networks as one Detectron2 model."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import cv2
 import numpy as np
 import torch
 from detectron2.config import CfgNode, configurable
+from detectron2.engine import HookBase
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import META_ARCH_REGISTRY
 from detectron2.utils.events import get_event_storage
 from torch import Tensor, nn
 
-from ...config import fields_of, fill_colour
-from ...decoding.cascade import CascadeDecoder, Stages
+from ...config.defaults import fields_of, fill_colour
 from ...errors import InputError
+from ...families import Runner
+from ...families.cascade import CascadeFamily
+from ...families.cascade.family import BLOCKS, ENGLISH, INSTANCES, LINES
 from ...geometry.polygons import joined_pieces, signed_area
 from ..backbone.trunk import build_trunk
 from ..divergence import finite_losses
 from ..instances import flat_outlines, in_original_picture
+from ..stages import Stages, array_runner
+from ..turns import TakesTurns
 from ..weights import TRUNK, check_fit
 from .networks import BlockFCN, EnglishClassifier, InstanceNetworks, with_line_channel
-from .phases import BLOCKS, ENGLISH, INSTANCES, LINES, Schedule
-from .samples import Picture, Sampler
+from .phases import Schedule
+from .samples import Picture, Sampler, check_transcribed
 from .steps import TrainingSteps
 from .targets import Painter, Word
+from .trunk_rate import TrunkRate
 
 
 @META_ARCH_REGISTRY.register()
-class TextCascade(nn.Module):
-    """Each training step belongs to one of the networks. `steps.schedule` says to which."""
+class TextCascade(nn.Module, TakesTurns):
+    """Each training step belongs to one of the networks. `steps.schedule` says to which.
+
+    Args:
+        block_fcn, instance_networks: the first network, and the second and third.
+        family: what happens between them.
+        steps: each network's samples and losses.
+        pixel_mean, pixel_std: three values each, in the order of `input_format`.
+        threshold: the lowest score kept.
+        full_masks: whether to add (N, H, W) `pred_masks`.
+
+    Returns:
+        As `PanRCNN` does.
+    """
 
     @configurable
     def __init__(
@@ -38,19 +57,19 @@ class TextCascade(nn.Module):
         *,
         block_fcn: BlockFCN,
         instance_networks: InstanceNetworks,
-        decoder: CascadeDecoder,
+        family: CascadeFamily,
         steps: TrainingSteps,
         pixel_mean: Sequence[float],
         pixel_std: Sequence[float],
-        input_format: str = "RGB",
-        threshold: float = 0.0,
-        full_masks: bool = False,
-        channels_last: bool = False,
+        input_format: str,
+        threshold: float,
+        full_masks: bool,
+        channels_last: bool,
     ) -> None:
         super().__init__()
         self.block_fcn, self.instance_networks = block_fcn, instance_networks
         self.english = EnglishClassifier()
-        self.decoder, self.steps = decoder, steps
+        self.family, self.steps = family, steps
         # The line's channel goes from -128 to 127, and is then scaled like the others.
         self.register_buffer("pixel_mean", torch.tensor([*pixel_mean, 128.0])[:, None, None], False)
         deviations = torch.tensor([*pixel_std, sum(pixel_std) / 3])
@@ -62,38 +81,36 @@ class TextCascade(nn.Module):
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
-        own = cfg.MODEL.CASCADE
-        if own.INSTANCES.CROP_SIZE and not own.BLOCKS.TEXT_HEIGHT:
+        keys = cfg.MODEL.CASCADE
+        if keys.INSTANCES.CROP_SIZE and not keys.BLOCKS.TEXT_HEIGHT:
             raise InputError("MODEL.CASCADE.INSTANCES.CROP_SIZE needs BLOCKS.TEXT_HEIGHT above 0.")
-        if any(side % 16 for side in (*own.TRAIN_CROP_SIZE, *own.INSTANCES.CROP_SIZE)):
-            raise InputError("The crop sizes in MODEL.CASCADE must be multiples of 16.")
-        decoder = CascadeDecoder.from_dict(
-            {part.lower(): fields_of(own[part]) for part in ("BLOCKS", "LINES", "INSTANCES")}
-            | {"score_weights": own.SCORE_WEIGHTS, "english_threshold": own.ENGLISH_THRESH}
+        family = CascadeFamily.from_options(
+            {part.lower(): fields_of(keys[part]) for part in ("BLOCKS", "LINES", "INSTANCES")}
+            | {"score_weights": keys.SCORE_WEIGHTS, "english_threshold": keys.ENGLISH_THRESH}
             | {"fill": fill_colour(cfg)}
         )
         trunk = partial(build_trunk, cfg, ShapeSpec(channels=3))
-        outputs = 2 if own.BLOCKS.TEXT_HEIGHT else 1
-        common = {"skips": own.SKIPS, "init_std": cfg.MODEL.INIT_STD}
+        outputs = 2 if keys.BLOCKS.TEXT_HEIGHT else 1
+        common = {"skips": keys.SKIPS, "init_std": cfg.MODEL.INIT_STD}
         # Detectron2 has seeded NumPy's global state for this rank.
         rng = np.random.default_rng(np.random.randint(2**31))
-        painter, crop_size = Painter(**fields_of(own.TARGETS)), tuple(own.TRAIN_CROP_SIZE)
+        painter, crop_size = Painter(**fields_of(keys.TARGETS)), tuple(keys.TRAIN_CROP_SIZE)
         return {
-            "block_fcn": BlockFCN(trunk(), widths=own.BLOCK_WIDTHS, outputs=outputs, **common),
+            "block_fcn": BlockFCN(trunk(), widths=keys.BLOCK_WIDTHS, outputs=outputs, **common),
             "instance_networks": InstanceNetworks(
                 trunk(),
-                widths=own.LINE_WIDTHS,
-                outputs=(outputs, 2 if own.QUALITY_RAMP else 1),
+                widths=keys.LINE_WIDTHS,
+                outputs=(outputs, 2 if keys.QUALITY_RAMP else 1),
                 **common,
             ),
-            "decoder": decoder,
+            "family": family,
             "steps": TrainingSteps(
                 Schedule.from_config(cfg),
-                Sampler(decoder, painter, rng, crop_size, own.CROPS_PER_IMAGE),
-                own.SCALE_LOSS_WEIGHTS,
-                own.DICE_WEIGHT,
-                own.QUALITY_RAMP,
-                own.MINED_SHARE,
+                Sampler(family, painter, rng, crop_size, keys.CROPS_PER_IMAGE),
+                keys.SCALE_LOSS_WEIGHTS,
+                keys.DICE_WEIGHT,
+                keys.QUALITY_RAMP,
+                keys.MINED_SHARE,
             ),
             "pixel_mean": cfg.MODEL.PIXEL_MEAN,
             "pixel_std": cfg.MODEL.PIXEL_STD,
@@ -107,7 +124,26 @@ class TextCascade(nn.Module):
     def device(self) -> torch.device:
         return self.pixel_mean.device
 
+    @staticmethod
+    def sets_by_turn(cfg: CfgNode) -> dict[str, tuple[str, ...]]:
+        sets = {BLOCKS: (), ENGLISH: cfg.DATASETS.TRAIN_ENGLISH}
+        turns = Schedule.from_config(cfg).turns
+        return {turn: tuple(sets.get(turn, cfg.DATASETS.TRAIN_LINES)) for turn in turns}
+
+    @staticmethod
+    def turn_by_step(cfg: CfgNode) -> Callable[[int], str]:
+        schedule = Schedule.from_config(cfg)
+        if ENGLISH in schedule.turns:
+            check_transcribed(cfg.DATASETS.TRAIN_ENGLISH or cfg.DATASETS.TRAIN)
+        return schedule.turn
+
+    def training_hooks(self) -> list[HookBase]:
+        return [TrunkRate(self.steps.schedule, self.instance_networks.shared_parameters())]
+
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if self.training and any(name.startswith(TRUNK) for name in state_dict):
+            logging.getLogger("detectron2").info("Of an R-CNN's weights, only the trunk is taken.")
+            state_dict = self.with_trunks_from(state_dict)
         # Detectron2's checkpointer only warns of weights that do not fit.
         check_fit(self, state_dict)
         return super().load_state_dict(state_dict, *args, **kwargs)
@@ -119,10 +155,11 @@ class TextCascade(nn.Module):
         trunks = {branch[0] for branch in (*self.block_fcn.branches, nets.lines, nets.instances)}
         for prefix in (name for name, module in self.named_modules() if module in trunks):
             for name in self.get_submodule(prefix).state_dict():
-                own, given = state.pop(f"{prefix}.{name}"), other.get(TRUNK + name)
-                if given is not None:
-                    takes_line = own.ndim == 4 and (own.shape[1], given.shape[1]) == (4, 3)
-                    state[f"{prefix}.{name}"] = with_line_channel(given) if takes_line else given
+                shape, given = state.pop(f"{prefix}.{name}").shape, other.get(TRUNK + name)
+                if given is not None and given.ndim == 4 and (shape[1], given.shape[1]) == (4, 3):
+                    given = with_line_channel(given)
+                if given is not None and given.shape == shape:
+                    state[f"{prefix}.{name}"] = given
         return state
 
     def logits(self, turn: str, pixels: Tensor) -> Any:
@@ -142,21 +179,16 @@ class TextCascade(nn.Module):
             inputs = inputs.contiguous(memory_format=self.memory_format)
         return networks[turn](inputs)
 
-    def stage(self, turn: str, pixels: Tensor) -> Tensor:
-        """One of the decoder's `Stages`, on tensors."""
-        outputs = self.logits(turn, pixels)
-        outputs = (outputs[0] if turn == BLOCKS else outputs).float()
-        if turn in (INSTANCES, ENGLISH) or not self.decoder.blocks.text_height:
-            return outputs.sigmoid()
-        return torch.cat([outputs[:, :1].sigmoid(), outputs[:, 1:]], dim=1)
+    def run_stage(self, stage: str, pixels: Tensor) -> list[Tensor]:
+        outputs = self.logits(stage, pixels)
+        outputs = (outputs[0] if stage == BLOCKS else outputs).float()
+        if stage in (INSTANCES, ENGLISH) or not self.family.blocks.text_height:
+            return [outputs.sigmoid()]
+        return [torch.cat([outputs[:, :1].sigmoid(), outputs[:, 1:]], dim=1)]
 
     @property
-    def stages(self) -> Stages:
-        @torch.no_grad()
-        def run(turn: str, pixels: np.ndarray) -> np.ndarray:
-            return self.stage(turn, self.on_device(pixels)).contiguous().cpu().numpy()
-
-        return Stages(*(partial(run, turn) for turn in Stages._fields))
+    def run(self) -> Runner:
+        return array_runner(self.family, self.run_stage, self.device)
 
     def on_device(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, device=self.device)
@@ -170,7 +202,7 @@ class TextCascade(nn.Module):
         outputs = []
         for record in batched_inputs:
             (image,) = self._padded_images([record])
-            words = self.decoder(image, self.stages, self.threshold)
+            words = self.family.look(image, self.run, self.threshold).words
             seen = tuple(record["image"].shape[1:])
             moved = in_original_picture(words, seen, record, self.device, self.full_masks)
             outputs.append({"instances": moved})
@@ -186,24 +218,36 @@ class TextCascade(nn.Module):
             image = np.ascontiguousarray(image[..., ::-1] if self.wants_bgr else image)
             below, right = (size - image.shape[:2]).tolist()
             border = (0, below, 0, right, cv2.BORDER_CONSTANT)
-            images.append(cv2.copyMakeBorder(image, *border, value=self.decoder.fill))
+            images.append(cv2.copyMakeBorder(image, *border, value=self.family.fill))
         return images
 
     def _pictures(self, records: list[dict[str, Any]]) -> list[Picture]:
         pictures = []
         for record, image in zip(records, self._padded_images(records), strict=True):
-            polygons = [joined_pieces(own) for own in flat_outlines(record["instances"])]
+            polygons = [joined_pieces(pieces) for pieces in flat_outlines(record["instances"])]
             texts = record.get("texts", [None] * len(polygons))
-            words = [Word(*own) for own in zip(polygons, texts, strict=True) if signed_area(own[0])]
+            words = [word for word in map(Word, polygons, texts) if signed_area(word.polygon)]
             regions = record["dont_care"].tensor if "dont_care" in record else torch.zeros(0, 4)
-            pictures.append(Picture(image, words, regions.cpu().numpy(), self.decoder.fill))
+            pictures.append(Picture(image, words, regions.cpu().numpy(), self.family.fill))
         return pictures
 
     def _losses(self, records: list[dict[str, Any]]) -> dict[str, Tensor]:
-        trains_filter = self.decoder.english_threshold and ENGLISH in self.steps.schedule.turns
+        trains_filter = self.family.english_threshold and ENGLISH in self.steps.schedule.turns
         if trains_filter and "texts" not in records[0]:
             raise InputError(
                 "The English classifier needs transcriptions, which this mapper drops. "
                 "Use TextTrainer, or set MODEL.CASCADE.ENGLISH_THRESH to 0."
             )
         return self.steps(self, self._pictures(records), get_event_storage().iter)
+
+
+class CascadeStages(Stages):
+    family_type = CascadeFamily
+
+    @classmethod
+    def of(cls, cfg: CfgNode, model: nn.Module) -> Self | None:
+        is_cascade = isinstance(model, TextCascade)
+        return cls(model, model.family, BlockFCN.size_divisibility) if is_cascade else None
+
+    def forward(self, stage: str, *inputs: Tensor) -> Sequence[Tensor]:
+        return self.model.run_stage(stage, *inputs)

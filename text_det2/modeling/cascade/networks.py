@@ -60,13 +60,7 @@ class BlockFCN(nn.Module):
     size_divisibility = int(16 / min(SCALES))
 
     def __init__(
-        self,
-        trunk: Backbone,
-        *,
-        widths: Sequence[int],
-        skips: bool = False,
-        outputs: int = 1,
-        init_std: float = 0.0,
+        self, trunk: Backbone, *, widths: Sequence[int], skips: bool, outputs: int, init_std: float
     ) -> None:
         super().__init__()
         first = nn.Sequential(trunk, Unpooling(trunk, widths, skips, init_std))
@@ -84,10 +78,10 @@ class BlockFCN(nn.Module):
             images = F.avg_pool2d(images, 2) if index else images
             features.append(branch(images))
         enlarged = [
-            F.interpolate(own, scale_factor=1 / scale, mode="bilinear") if scale < 1 else own
-            for own, scale in zip(features, SCALES, strict=True)
+            F.interpolate(maps, scale_factor=1 / scale, mode="bilinear") if scale < 1 else maps
+            for maps, scale in zip(features, SCALES, strict=True)
         ]
-        per_scale = [layer(own) for layer, own in zip(self.per_scale, features, strict=True)]
+        per_scale = [layer(maps) for layer, maps in zip(self.per_scale, features, strict=True)]
         return self.joint(torch.cat(enlarged, dim=1)), per_scale
 
 
@@ -99,9 +93,9 @@ class InstanceNetworks(nn.Module):
         trunk: Backbone,
         *,
         widths: Sequence[int],
-        skips: bool = False,
-        outputs: tuple[int, int] = (1, 1),
-        init_std: float = 0.0,
+        skips: bool,
+        outputs: tuple[int, int],
+        init_std: float,
     ) -> None:
         super().__init__()
         twin = sharing_weights(trunk.requires_grad_())
@@ -112,11 +106,11 @@ class InstanceNetworks(nn.Module):
         init_gaussian(first, init_std)
         self.lines, self.instances = (
             nn.Sequential(
-                own,
-                Unpooling(own, widths, skips, init_std),
+                branch,
+                Unpooling(branch, widths, skips, init_std),
                 _prediction(widths[-1], count, init_std),
             )
-            for own, count in zip((trunk, twin), outputs, strict=True)
+            for branch, count in zip((trunk, twin), outputs, strict=True)
         )
 
     def shared_parameters(self) -> list[nn.Parameter]:
@@ -125,8 +119,8 @@ class InstanceNetworks(nn.Module):
 
 
 def first_convolution(trunk: nn.Module, channels: int = 3) -> nn.Conv2d:
-    layers = (own for own in trunk.modules() if isinstance(own, nn.Conv2d))
-    return next(own for own in layers if own.in_channels == channels)
+    layers = (layer for layer in trunk.modules() if isinstance(layer, nn.Conv2d))
+    return next(layer for layer in layers if layer.in_channels == channels)
 
 
 def with_line_channel(weight: Tensor) -> Tensor:

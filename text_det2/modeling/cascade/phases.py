@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
 from detectron2.config import CfgNode
 
 from ...errors import InputError
-
-TURNS = BLOCKS, LINES, INSTANCES, ENGLISH = "blocks", "lines", "instances", "english"
+from ...families.cascade.family import STAGES as TURNS
 
 
 class Phase(NamedTuple):
@@ -52,7 +51,7 @@ class Schedule:
 
     def progress(self, turn: str, step: int) -> float:
         """From 0 at the start of the run to 1 at the end of the last phase with this turn."""
-        ends = [end for end, own in zip(self._ends, self.phases, strict=True) if turn in own.turns]
+        ends = compress(self._ends, (turn in phase.turns for phase in self.phases))
         return min(1.0, step / max(1, *ends))
 
 

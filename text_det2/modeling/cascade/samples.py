@@ -8,13 +8,15 @@ from typing import TypeVar
 
 import numpy as np
 import shapely
+from detectron2.data import DatasetCatalog
 
-from ...decoding.cascade import CascadeDecoder
-from ...decoding.cascade.blocks import Block
-from ...decoding.cascade.centre_lines import Line
-from ...decoding.cascade.decoder import patch_window
-from ...decoding.cascade.instances import with_line
-from ...decoding.cascade.maps import STRIDE
+from ...errors import InputError
+from ...families.cascade import CascadeFamily
+from ...families.cascade.blocks import Block
+from ...families.cascade.centre_lines import Line
+from ...families.cascade.family import patch_window
+from ...families.cascade.instances import with_line
+from ...families.cascade.maps import STRIDE
 from ...geometry.frames import frame_sides, from_frame, quad_frames
 from ...geometry.polygons import to_shapes
 from ...geometry.quads import box_corners, quad_of
@@ -66,6 +68,18 @@ class Picture:
         return bool(on_rest.sum() > _ON_TEXT and on_words.sum() < 0.5)
 
 
+def check_transcribed(names: Sequence[str]) -> None:
+    if not any(
+        "generate" in record or any(word.get("text") for word in record.get("annotations", []))
+        for name in names
+        for record in DatasetCatalog.get(name)
+    ):
+        raise InputError(
+            f"The English classifier needs transcriptions, and {', '.join(names)} has none. "
+            "Change DATASETS.TRAIN_ENGLISH, or take its turns out of MODEL.CASCADE.PHASES."
+        )
+
+
 def is_english(text: str) -> bool:
     """Whether all its letters are Latin ones."""
     return all("LATIN" in unicodedata.name(c, "") for c in text if c.isalpha())
@@ -75,7 +89,7 @@ def is_english(text: str) -> bool:
 class Sampler:
     """Each method gives `crops_per_image` crops for each picture, even if none has text."""
 
-    decoder: CascadeDecoder
+    family: CascadeFamily
     painter: Painter
     rng: np.random.Generator
     crop_size: tuple[int, int]
@@ -88,7 +102,7 @@ class Sampler:
         self, pictures: Sequence[Picture], maps: Sequence[np.ndarray]
     ) -> tuple[np.ndarray, list[Targets]]:
         """Crops of the blocks in each picture's `maps`, with TL-CNN's targets."""
-        blocks = [self.decoder.blocks(own) for own in maps]
+        blocks = [self.family.blocks(cells) for cells in maps]
         crops, targets = [], []
         for picture, block in self._chosen(pictures, blocks, 0.05):
             window = self._window(block or self._block_of(self._stray_word(picture)))
@@ -110,8 +124,8 @@ class Sampler:
         for picture in pictures[len(found) :]:
             items.append([word for word in picture.words if self.painter.has_line(word)])
         crops, targets = [], []
-        sees_blocks = not self.decoder.instances.crop_size
-        blocks = {id(p): self.decoder.blocks(self.perfect_maps(p)) for p in pictures if sees_blocks}
+        sees_blocks = not self.family.instances.crop_size
+        blocks = {id(p): self.family.blocks(self.perfect_maps(p)) for p in pictures if sees_blocks}
         for picture, item in self._chosen(pictures, items, self.painter.negative_lines):
             if isinstance(item, Line):
                 shown, word = Word(quad_of(item.polygon)), picture.word_under(item.polygon)
@@ -123,7 +137,7 @@ class Sampler:
             if sees_blocks:
                 window = self._window(self._block_around(word or shown, blocks[id(picture)]))
             else:
-                window = self.decoder.instances.window(line, height)
+                window = self.family.instances.window(line, height)
             crops.append(with_line(picture.cut(window), window, line))
             targets.append(instance_target(word, window))
         return np.stack(crops), targets
@@ -144,11 +158,11 @@ class Sampler:
     ) -> list[tuple[Picture, T | None]]:
         """Items with their pictures, and None for a crop of background."""
         count = self.crops_per_image * len(pictures)
-        pairs = [(p, item) for p, own in zip(pictures, items, strict=True) for item in own]
+        pairs = [(p, item) for p, group in zip(pictures, items, strict=True) for item in group]
         chosen: list[tuple[Picture, T | None]] = []
         if pairs:
             # A page has many more words than a street scene, but should not crowd it out.
-            weights = np.array([len(own) ** -0.7 for own in items for _ in own])
+            weights = np.array([len(group) ** -0.7 for group in items for _ in group])
             size = self.rng.binomial(count, 1 - negatives)
             order = self.rng.choice(
                 len(pairs), min(size, len(pairs)), False, weights / weights.sum()
@@ -183,7 +197,7 @@ class Sampler:
         height = word.line.thickness
         frame = quad_frames(quad_of(word.polygon)[None], self.rng.uniform(0.2, 2))[0]
         corners = from_frame(box_corners(np.array([0, 0, 1, 1])), frame)
-        return Block(*self.decoder.blocks.placed(corners, height), np.zeros(0), 0)
+        return Block(*self.family.blocks.placed(corners, height), np.zeros(0), 0)
 
     def _window(self, block: Block) -> Window:
         """A window of the training size, anywhere on the block and at about its scale."""

@@ -11,8 +11,9 @@ import torch
 from detectron2.evaluation import inference_context
 from torch import Tensor
 
+from ...families.cascade.family import BLOCKS, ENGLISH, INSTANCES, LINES
 from . import losses
-from .phases import BLOCKS, ENGLISH, INSTANCES, LINES, Schedule
+from .phases import Schedule
 from .samples import Picture, Sampler
 
 if TYPE_CHECKING:
@@ -59,8 +60,8 @@ class TrainingSteps:
 
     def _lines(self, model: "TextCascade", pictures: list[Picture]) -> Losses:
         with _mining(model):
-            blocks = [model.stages.blocks(own.image[None])[0] for own in self._mined(pictures)]
-        blocks += [self.sampler.perfect_maps(own) for own in pictures[len(blocks) :]]
+            blocks = [model.run(BLOCKS, p.image[None])[0][0] for p in self._mined(pictures)]
+        blocks += [self.sampler.perfect_maps(picture) for picture in pictures[len(blocks) :]]
         crops, targets = self.sampler.lines(pictures, blocks)
         maps = model.logits(LINES, model.on_device(crops))
         wanted = losses.stacked(targets, model.device)
@@ -68,8 +69,8 @@ class TrainingSteps:
 
     def _instances(self, model: "TextCascade", pictures: list[Picture]) -> Losses:
         with _mining(model):
-            find = partial(model.decoder.block_map_and_lines, stages=model.stages)
-            lines = [find(own.image)[1] for own in self._mined(pictures)]
+            find = partial(model.family.find_lines, run=model.run)
+            lines = [find(p.image, cut=p.cut)[2] for p in self._mined(pictures)]
         crops, shapes = self.sampler.instances(pictures, lines)
         pixels, wanted = model.on_device(crops), losses.stacked(shapes, model.device)
         maps = model.logits(INSTANCES, pixels)

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from detectron2.structures import polygons_to_bitmask
 
-from ...decoding.cascade.maps import STRIDE, to_log_height
+from ...families.cascade.maps import STRIDE, to_log_height
 from ...geometry.centre_lines import CentreLine, centre_line, path_length, resample
 from ...geometry.polygons import bounding_box, signed_area
 from ...geometry.quads import box_corners

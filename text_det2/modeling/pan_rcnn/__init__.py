@@ -5,5 +5,6 @@ from .pooling import SkipROIAlign
 from .roi_heads import QuadROIHeads
 from .rpn import TextRPN
 from .skip_heads import SkipROIHeads
+from .stages import PanStages
 
-__all__ = ["PanRCNN", "QuadROIHeads", "SkipROIAlign", "SkipROIHeads", "TextRPN"]
+__all__ = ["PanRCNN", "PanStages", "QuadROIHeads", "SkipROIAlign", "SkipROIHeads", "TextRPN"]

@@ -15,7 +15,7 @@ _OVERSAMPLING = 4
 class MaskHead(nn.Sequential):
     """From (R, C, H, W) maps to (R, 1, 2H, 2W) logits."""
 
-    def __init__(self, in_channels: int, channels: int, convs: int, norm: str = "") -> None:
+    def __init__(self, in_channels: int, channels: int, convs: int, norm: str) -> None:
         widths = [in_channels] + [channels] * convs
         super().__init__(
             *(conv_block(width, channels, 3, norm) for width in widths[:-1]),

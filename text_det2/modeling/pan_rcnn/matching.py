@@ -29,8 +29,8 @@ class BoxMatcher:
     """Labels boxes by their overlap with the upright boxes of words and of don't-care regions."""
 
     thresholds: Sequence[float]  # background below the first IoU, text from the last
-    best_per_word: int = 0  # so many of each word's best boxes are text whatever their IoU
-    dont_care_overlap: float = 0.4  # more of a box than this on don't-care: not background
+    best_per_word: int  # so many of each word's best boxes are text whatever their IoU
+    dont_care_overlap: float  # more of a box than this on don't-care: not background
 
     @torch.no_grad()
     def __call__(
@@ -46,14 +46,14 @@ class BoxMatcher:
             return labels, matches
 
         best_iou, claims = boxes.tensor.new_zeros(len(boxes)), []
-        for first, own in _in_chunks(words, boxes):
-            shared = _shared_areas(own, boxes)
-            iou = shared.div_((own.area()[:, None] + boxes.area()).sub_(shared).clamp_(min=1e-6))
+        for first, chunk in _in_chunks(words, boxes):
+            shared = _shared_areas(chunk, boxes)
+            iou = shared.div_((chunk.area()[:, None] + boxes.area()).sub_(shared).clamp_(min=1e-6))
             largest, word = iou.max(dim=0)
             matches = torch.where(largest > best_iou, first + word, matches)
             best_iou = best_iou.maximum(largest)
             if self.best_per_word:
-                claims.append(self._claims(iou, own, boxes))
+                claims.append(self._claims(iou, chunk, boxes))
         labels[best_iou >= self.thresholds[0]] = IGNORED
         labels[best_iou >= self.thresholds[-1]] = TEXT
         if claims:
@@ -70,6 +70,6 @@ class BoxMatcher:
     def _claims(self, iou: Tensor, words: Boxes, boxes: Boxes) -> tuple[Tensor, Tensor]:
         """The ranks and the indices of each word's best boxes. `iou` is used up."""
         # Every anchor inside a long word has the same IoU: prefer those near its centre.
-        own, others = words.get_centers().T[..., None], boxes.get_centers().T.contiguous()
-        distance = (own[0] - others[0]).abs_().add_((own[1] - others[1]).abs_())
+        centres, others = words.get_centers().T[..., None], boxes.get_centers().T.contiguous()
+        distance = (centres[0] - others[0]).abs_().add_((centres[1] - others[1]).abs_())
         return iou.div_(distance.mul_(1e-4).add_(1)).topk(min(self.best_per_word, len(boxes)))

@@ -9,7 +9,6 @@ from detectron2.modeling import META_ARCH_REGISTRY, GeneralizedRCNN
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 
-from ...decoding.instance import Look
 from ..divergence import finite_losses
 from ..instances import in_original_picture, to_words
 from ..weights import TEXT_MAP, check_fit
@@ -19,12 +18,20 @@ from .rpn import TextRPN
 
 @META_ARCH_REGISTRY.register()
 class PanRCNN(GeneralizedRCNN):
-    """Takes any backbone and any proposal generator, under `QuadROIHeads`."""
+    """Takes any backbone and any proposal generator, under `QuadROIHeads`.
+
+    Args:
+        full_masks: whether to add (N, H, W) `pred_masks`.
+        channels_last: whether to use that memory format.
+        stock: the arguments of `GeneralizedRCNN`.
+
+    Returns:
+        In training, the losses. Else `{"instances": Instances}` for each picture, with
+        `pred_boxes` (N, 4), `pred_quads` (N, 4, 2), `pred_polygons` (N arrays) and `scores` (N,).
+    """
 
     @configurable
-    def __init__(
-        self, *, full_masks: bool = False, channels_last: bool = False, **stock: Any
-    ) -> None:
+    def __init__(self, *, full_masks: bool, channels_last: bool, **stock: Any) -> None:
         super().__init__(**stock)
         self.full_masks = full_masks
         self.memory_format = torch.channels_last if channels_last else torch.contiguous_format
@@ -72,13 +79,6 @@ class PanRCNN(GeneralizedRCNN):
             detector_losses |= text_map.losses(finest, batched_inputs)
         return proposal_losses | detector_losses
 
-    def look(self, picture: dict[str, Any], threshold: float) -> Look:
-        """What `QuadROIHeads` see in one input, in its own pixels."""
-        images = self.preprocess_image([picture])
-        features = self.backbone(images.tensor)
-        proposals, _ = self.proposal_generator(images, features)
-        return next(self.roi_heads.looks(features, proposals, threshold))
-
     def inference(
         self,
         batched_inputs: list[dict[str, Any]],
@@ -89,9 +89,9 @@ class PanRCNN(GeneralizedRCNN):
             return super().inference(batched_inputs, detected_instances, do_postprocess)
         found = super().inference(batched_inputs, detected_instances, do_postprocess=False)
         outputs = []
-        for own, record in zip(found, batched_inputs, strict=True):
+        for words, record in zip(found, batched_inputs, strict=True):
             moved = in_original_picture(
-                to_words(own), own.image_size, record, self.device, self.full_masks
+                to_words(words), words.image_size, record, self.device, self.full_masks
             )
             outputs.append({"instances": moved})
         return outputs

@@ -13,30 +13,33 @@ from ..layers import conv_block
 
 
 class SkipROIAlign(nn.Module):
-    """RoIAlign on each level, then a 1 × 1 convolution over them all. Called like `ROIPooler`."""
+    """RoIAlign on each level, then a 1 × 1 convolution over them all. Called like `ROIPooler`.
+
+    Args:
+        levels: the shapes of the pyramid's levels.
+        channels, size: of the output.
+        sampling_ratio: samples to a side of a cell.
+
+    Returns:
+        (R, channels, size, size) maps of the R boxes of all pictures.
+    """
 
     def __init__(
-        self,
-        levels: Sequence[ShapeSpec],
-        out_channels: int,
-        *,
-        size: int = 7,
-        sampling_ratio: int = 2,
-        norm: str = "",
+        self, levels: Sequence[ShapeSpec], channels: int, size: int, sampling_ratio: int, norm: str
     ) -> None:
         super().__init__()
         self.aligns = nn.ModuleList(
             ROIAlign((size, size), 1 / level.stride, sampling_ratio, aligned=True)
             for level in levels
         )
-        self.reduce = conv_block(sum(level.channels for level in levels), out_channels, 1, norm)
+        self.reduce = conv_block(sum(level.channels for level in levels), channels, 1, norm)
 
     def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
         # (R, 5): the picture's index, then the box. No `len`, which an export would freeze.
         rois = torch.cat(
             [
-                torch.cat([torch.full_like(own.tensor[:, :1], index), own.tensor], dim=1)
-                for index, own in enumerate(boxes)
+                torch.cat([torch.full_like(part.tensor[:, :1], index), part.tensor], dim=1)
+                for index, part in enumerate(boxes)
             ]
         )
         # In half precision a coordinate beyond 1024 has no fraction left.
@@ -48,18 +51,12 @@ class OneLevelROIAlign(nn.Module):
     """Detectron2's pooling, from the level that suits each RoI's size, brought to a new width."""
 
     def __init__(
-        self,
-        levels: Sequence[ShapeSpec],
-        out_channels: int,
-        *,
-        size: int = 7,
-        sampling_ratio: int = 2,
-        norm: str = "",
+        self, levels: Sequence[ShapeSpec], channels: int, size: int, sampling_ratio: int, norm: str
     ) -> None:
         super().__init__()
         scales = [1 / level.stride for level in levels]
         self.pooler = ROIPooler(size, scales, sampling_ratio, "ROIAlignV2")
-        self.reduce = conv_block(levels[0].channels, out_channels, 1, norm)
+        self.reduce = conv_block(levels[0].channels, channels, 1, norm)
 
     def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
         return self.reduce(self.pooler([level.float() for level in features], list(boxes)))
@@ -69,6 +66,7 @@ def sample_bilinear(features: Tensor, images: Tensor, points: Tensor) -> Tensor:
     """(R, P, C) values of (B, C, H, W) features at (R, P, 2) points of the (R,) `images`.
 
     Points are x, y in cells, with a cell's centre at + 0.5. Beyond the edge, the edge repeats.
+    `grid_sample` takes as many points from each picture of a batch, and RoIs are not so spread.
     """
     _, channels, height, width = features.shape
     rows = features.permute(0, 2, 3, 1).reshape(-1, channels)
@@ -92,7 +90,7 @@ class SkipFrameAlign(nn.Module):
     """Skip-RoIAlign in turned frames, so that a slanted word fills its map as a level one does."""
 
     def __init__(
-        self, levels: Sequence[ShapeSpec], out_channels: int, *, size: Sequence[int], norm: str = ""
+        self, levels: Sequence[ShapeSpec], out_channels: int, *, size: Sequence[int], norm: str
     ) -> None:
         super().__init__()
         self.strides = [level.stride for level in levels]
@@ -106,7 +104,7 @@ class SkipFrameAlign(nn.Module):
     def forward(self, features: Sequence[Tensor], frames: Sequence[Tensor]) -> Tensor:
         """(R, C, H, W) maps for each picture's (N, 2, 3) frames."""
         images = torch.cat(
-            [torch.full_like(own[:, 0, 0], index).long() for index, own in enumerate(frames)]
+            [torch.full_like(part[:, 0, 0], index).long() for index, part in enumerate(frames)]
         )
         across, down, origin = torch.cat(list(frames))[:, None].unbind(dim=3)  # each (R, 1, 2)
         # Not a matrix product, which AMP would run in half precision.
@@ -124,8 +122,8 @@ class SkipPointAlign(SkipFrameAlign):
 
     def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
         frames = []
-        for own in boxes:
-            left, top, right, bottom = own.tensor.unbind(dim=1)
+        for part in boxes:
+            left, top, right, bottom = part.tensor.unbind(dim=1)
             zero = torch.zeros_like(left)
             entries = [right - left, zero, left, zero, bottom - top, top]
             frames.append(torch.stack(entries, dim=1).reshape(-1, 2, 3))
@@ -138,4 +136,4 @@ def build_box_pooler(options: CfgNode, levels: Sequence[ShapeSpec], out_channels
     if options.SKIP_ROI_ALIGN and ratio == 1:
         return SkipPointAlign(levels, out_channels, size=(size, size), norm=options.NORM)
     kind = SkipROIAlign if options.SKIP_ROI_ALIGN else OneLevelROIAlign
-    return kind(levels, out_channels, size=size, sampling_ratio=ratio, norm=options.NORM)
+    return kind(levels, out_channels, size, ratio, options.NORM)

@@ -70,11 +70,11 @@ class QuadPredictor(nn.Module):
         self,
         in_channels: int,
         *,
-        offset_scale: float = 10.0,
-        beta: float = 1.0,
-        loss_weight: float = 1.0,
-        loss_units: str = "box",
-        score_ramp: Sequence[float] = (),
+        offset_scale: float,
+        beta: float,
+        loss_weight: float,
+        loss_units: str,
+        score_ramp: Sequence[float],
     ) -> None:
         """See the keys of `MODEL.QUAD_HEAD` for the options."""
         super().__init__()

@@ -29,8 +29,8 @@ class QuadRefiner(nn.Module):
         head: LightHead,
         predictor: QuadPredictor,
         *,
-        per_image: int = 6,
-        loss_weight: float = 1.0,
+        per_image: int,
+        loss_weight: float,
     ) -> None:
         super().__init__()
         self.pooler, self.head, self.predictor = pooler, head, predictor
@@ -39,7 +39,7 @@ class QuadRefiner(nn.Module):
 
     def forward(self, levels: Sequence[Tensor], frames: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         """Logits (R,) and quads (R, 4, 2) in pixels, for each picture's (N, 2, 3) tight frames."""
-        _, vectors = self.head(self.pooler(levels, [_with_margins(own) for own in frames]))
+        _, vectors = self.head(self.pooler(levels, [_with_margins(part) for part in frames]))
         unit_square = vectors.new_tensor([[0, 0, 1, 1]], dtype=torch.float32)
         logits, corners = self.predictor(vectors, unit_square)
         along, across, origin = torch.cat(list(frames))[:, None].unbind(dim=3)  # each (R, 1, 2)
@@ -58,20 +58,20 @@ class QuadRefiner(nn.Module):
         rows = (weights / torch.empty_like(weights).exponential_()).topk(count).indices
         drawn, images = make_convex(quads[rows].cpu().numpy()), images[rows.cpu()].numpy()
         frames, text, wanted = [], [], []
-        for index, own_words in enumerate(words):
-            own = drawn[images == index]
+        for index, truth in enumerate(words):
+            chosen = drawn[images == index]
             # Not the word of its RoI: the upright boxes of close slanted lines are nearly the same.
-            ious, nearest = best_overlaps(own, own_words.cpu().numpy())
-            frames.append(torch.as_tensor(quad_frames(own, 0)).to(quads))
+            ious, nearest = best_overlaps(chosen, truth.cpu().numpy())
+            frames.append(torch.as_tensor(quad_frames(chosen, 0)).to(quads))
             text.append(ious >= _LEAST_IOU)
-            wanted.append(own_words[nearest[text[-1]]])
+            wanted.append(truth[nearest[text[-1]]])
         logits, refined = self(levels, frames)
         is_text = torch.as_tensor(np.concatenate(text), device=quads.device)
         losses = self.predictor.losses(logits, refined, None, is_text, torch.cat(wanted))
         return {f"{name}_refined": self.loss_weight * loss for name, loss in losses.items()}
 
 
-def doubt(logits: Tensor, is_text: Tensor) -> Tensor:
+def difficulty(logits: Tensor, is_text: Tensor) -> Tensor:
     """How much each RoI's quad has to teach the refiner."""
     scores = logits.sigmoid()
     return scores * (1 - scores) + _LEAST_WEIGHT * is_text

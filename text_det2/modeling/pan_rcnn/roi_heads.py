@@ -1,6 +1,6 @@
 """The second stage: quads, perhaps refined, then masks for those that survive (section 3.3)."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,39 +12,40 @@ from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...decoding.instance import Look
-from ...decoding.pan_rcnn import QuadDecoder
-from ...decoding.text_map import STRIDE, TextMap
 from ...errors import InputError
+from ...families.pan.decoder import QuadDecoder
+from ...families.pan.family import MASKS, PROPOSALS, QUADS, REFINER, PanFamily, ProposalLimit
+from ...families.pan.text_map import STRIDE
 from ...geometry.frames import box_frames
 from ..backbone.trunk import wants_imagenet_weights
 from ..instances import to_instances
 from ..layers import init_gaussian
+from ..stages import array_runner, to_arrays
 from .mask_head import MaskHead, mask_target
 from .matching import BoxMatcher
 from .pooling import SkipFrameAlign, build_box_pooler
 from .quad_head import QuadPredictor, favour_long
-from .refiner import QuadRefiner, build_refiner, doubt
+from .refiner import QuadRefiner, build_refiner, difficulty
 from .roi_sampling import RoISampler, SampledRoIs
 from .shared_heads import LightHead, Res5Head
 from .text_map import TextMapHead
 
 
-def _on_arrays(stage: Callable, levels: list[Tensor]) -> Callable[[np.ndarray], Any]:
-    """A stage that takes frames, as the decoder calls it."""
-
-    def run(frames: np.ndarray) -> Any:
-        found = stage(levels, torch.as_tensor(frames, dtype=torch.float32, device=levels[0].device))
-        return (
-            found.cpu().numpy() if isinstance(found, Tensor) else [x.cpu().numpy() for x in found]
-        )
-
-    return run
-
-
 @ROI_HEADS_REGISTRY.register()
 class QuadROIHeads(nn.Module):
-    """Predicts `pred_quads` and `pred_polygons` beside the usual fields, for one class."""
+    """Predicts `pred_quads` and `pred_polygons` beside the usual fields, for one class.
+
+    Args:
+        in_features: the pyramid's levels, finest first.
+        sampler: chooses the RoIs of a training step.
+        pooler, head, predictor: from boxes to (R, C, S, S) maps, to (R, D) vectors, to quads.
+        decoder: from quads to words.
+        mask_pooler: without one, masks are predicted from the maps of the shared `head`.
+        others: see the keys of MODEL.QUAD_HEAD and MODEL.TEXT_MASK_HEAD.
+
+    Returns:
+        Each picture's `Instances`, which in training are the proposals, and the losses.
+    """
 
     @configurable
     def __init__(
@@ -60,13 +61,12 @@ class QuadROIHeads(nn.Module):
         text_map: TextMapHead | None = None,
         mask_head: MaskHead | None = None,
         mask_pooler: SkipFrameAlign | None = None,
-        mask_weight: float = 0.03125,
-        masks_per_image: int = 64,
-        proposal_score_weight: float = 0.0,
-        long_aspect: float = 0.0,
-        threshold: float = 0.5,
+        mask_weight: float,
+        masks_per_image: int,
+        proposal_score_weight: float,
+        long_aspect: float,
+        threshold: float,
     ) -> None:
-        """Without a `mask_pooler`, masks are predicted from the maps of the shared `head`."""
         super().__init__()
         self.in_features = in_features
         self.sampler = sampler
@@ -120,7 +120,7 @@ class QuadROIHeads(nn.Module):
         return new_layers | {
             "in_features": roi.IN_FEATURES,
             "sampler": RoISampler(
-                BoxMatcher(roi.IOU_THRESHOLDS, dont_care_overlap=cfg.MODEL.DONT_CARE_OVERLAP),
+                BoxMatcher(roi.IOU_THRESHOLDS, 0, cfg.MODEL.DONT_CARE_OVERLAP),
                 roi.BATCH_SIZE_PER_IMAGE,
                 roi.POSITIVE_FRACTION,
                 quad.TRUTH_COPIES,
@@ -165,65 +165,66 @@ class QuadROIHeads(nn.Module):
         targets: list[Instances] | None = None,
         dont_care: Sequence[Boxes] | None = None,
     ) -> tuple[list[Instances], dict[str, Tensor]]:
-        levels = [features[name] for name in self.in_features]
         if not self.training:
-            looks = self.looks(features, proposals, self.threshold)
-            return [
-                to_instances(look.words, found.image_size, levels[0].device)
-                for look, found in zip(looks, proposals, strict=True)
-            ], {}
+            return [self._detect(features, *pair) for pair in enumerate(proposals)], {}
         assert targets is not None, "training needs ground truth"
         samples = [
-            self.sampler(own.proposal_boxes, truth, dont_care[index] if dont_care else None)
-            for index, (own, truth) in enumerate(zip(proposals, targets, strict=True))
+            self.sampler(found.proposal_boxes, truth, dont_care[index] if dont_care else None)
+            for index, (found, truth) in enumerate(zip(proposals, targets, strict=True))
         ]
-        return proposals, self._losses(levels, samples)
+        return proposals, self._losses([features[name] for name in self.in_features], samples)
 
-    def quad_stage(
-        self, levels: list[Tensor], boxes: Tensor, proposal_logits: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Quads (R, 4, 2) and scores (R,) for one picture's proposals."""
+    @property
+    def family(self) -> PanFamily:
+        """Its limit is unused here, where the proposals are given."""
+        parts = (part is not None for part in (self.text_map, self.refiner, self.mask_head))
+        return PanFamily(self.decoder, ProposalLimit(0, 0), list(self.in_features), *parts)
+
+    def maps(self, features: dict[str, Tensor]) -> list[Tensor]:
+        """What follows the proposals among the first stage's outputs."""
+        levels = [features[name] for name in self.in_features]
+        text_map = [] if self.text_map is None else [self.text_map(levels[0])]
+        return [level.permute(0, 2, 3, 1) for level in levels] + text_map
+
+    def run_stage(self, stage: str, *inputs: Tensor) -> Sequence[Tensor]:
+        """Any of the family's stages after the first."""
+        count = len(self.in_features)
+        levels = [level.permute(0, 3, 1, 2) for level in inputs[-count:]]
+        run: Any = {QUADS: self._quads, REFINER: self._refined, MASKS: self._masks}[stage]
+        return run(levels, *inputs[:-count])
+
+    def _quads(self, levels: list[Tensor], boxes: Tensor, rpn_logits: Tensor) -> list[Tensor]:
         _, vectors = self.head(self.pooler(levels, [Boxes(boxes)]))
         logits, quads = self.predictor(vectors, boxes)
         scores = logits.sigmoid()
         if weight := self.proposal_score_weight:
-            scores = scores ** (1 - weight) * proposal_logits.float().sigmoid() ** weight
-        return quads, favour_long(scores, quads, self.long_aspect)
+            scores = scores ** (1 - weight) * rpn_logits.float().sigmoid() ** weight
+        return [quads, favour_long(scores, quads, self.long_aspect)]
 
-    def refine_stage(self, levels: list[Tensor], frames: Tensor) -> tuple[Tensor, Tensor]:
-        """New quads (R, 4, 2) and scores (R,) from the (R, 2, 3) frames of one picture's quads."""
+    def _refined(self, levels: list[Tensor], frames: Tensor) -> list[Tensor]:
         assert self.refiner is not None
         logits, quads = self.refiner(levels, [frames])
-        return quads, favour_long(logits.sigmoid(), quads, self.long_aspect)
+        return [quads, favour_long(logits.sigmoid(), quads, self.long_aspect)]
 
-    def mask_stage(self, levels: list[Tensor], frames: Tensor) -> Tensor:
-        """Mask probabilities (R, H, W) in one picture's (R, 2, 3) frames."""
+    def _masks(self, levels: list[Tensor], frames: Tensor) -> list[Tensor]:
         assert self.mask_head is not None
         if self.mask_pooler is not None:
             maps = self.mask_pooler(levels, [frames])
         else:
             boxes = torch.cat([frames[:, :, 2], frames.sum(dim=2)], dim=1)
             maps, _ = self.head(self.pooler(levels, [Boxes(boxes)]))
-        return self.mask_head(maps)[:, 0].float().sigmoid()
+        return [self.mask_head(maps)[:, 0].float().sigmoid()]
 
     @torch.no_grad()
-    def looks(
-        self, features: dict[str, Tensor], proposals: list[Instances], threshold: float
-    ) -> Iterator[Look]:
-        """What is seen in each picture of a batch."""
-        head = self.text_map
-        for index, found in enumerate(proposals):
-            levels = [features[name][index : index + 1] for name in self.in_features]
-            boxes = found.proposal_boxes.tensor
-            quads, scores = self.quad_stage(levels, boxes, found.objectness_logits)
-            yield self.decoder(
-                quads.cpu().numpy(),
-                scores.cpu().numpy(),
-                threshold,
-                None if self.mask_head is None else _on_arrays(self.mask_stage, levels),
-                None if self.refiner is None else _on_arrays(self.refine_stage, levels),
-                None if head is None else TextMap(head(levels[0])[0].cpu().numpy()),
-            )
+    def _detect(self, features: dict[str, Tensor], index: int, found: Instances) -> Instances:
+        family, boxes = self.family, found.proposal_boxes.tensor
+        maps = self.maps({name: level[index : index + 1] for name, level in features.items()})
+        proposed = to_arrays(
+            family.stages[PROPOSALS], [boxes, found.objectness_logits.float(), *maps]
+        )
+        run = array_runner(family, self.run_stage, boxes.device)
+        words = family.decode(proposed, run, self.threshold).words
+        return to_instances(words, found.image_size, boxes.device)
 
     def _losses(self, levels: list[Tensor], samples: list[SampledRoIs]) -> dict[str, Tensor]:
         boxes = torch.cat([sample.boxes.tensor for sample in samples])
@@ -236,8 +237,8 @@ class QuadROIHeads(nn.Module):
         losses = self.predictor.losses(logits, quads, boxes, text, wanted)
         if self.refiner is not None:
             counts = torch.tensor([len(sample.boxes) for sample in samples])
-            images, words = torch.repeat_interleave(counts), [own.all_quads for own in samples]
-            weights = doubt(logits.detach(), text)
+            images, words = torch.repeat_interleave(counts), [s.all_quads for s in samples]
+            weights = difficulty(logits.detach(), text)
             losses |= self.refiner.losses(levels, quads.detach(), weights, images, words)
         if self.mask_head is not None:
             losses["loss_mask"] = self.mask_weight * self._mask_loss(levels, samples, maps, quads)
@@ -248,7 +249,7 @@ class QuadROIHeads(nn.Module):
     ) -> Tensor:
         assert self.mask_head is not None
         polygons = [sample.polygons[: self.masks_per_image] for sample in samples]
-        counts = [len(own) for own in polygons]
+        counts = [len(words) for words in polygons]
         starts = np.cumsum([0] + [len(sample.boxes) for sample in samples])
         rows = [start + row for start, n in zip(starts, counts, strict=False) for row in range(n)]
         if self.mask_pooler is None:
@@ -261,7 +262,7 @@ class QuadROIHeads(nn.Module):
         logits = self.mask_head(maps)[:, 0].float()
         if not rows:
             return logits.sum()  # zero, but DDP needs every weight to get a gradient
-        words = [word for own in polygons for word in own]
+        words = [word for picture in polygons for word in picture]
         wanted = [mask_target(*pair, logits.shape[1:]) for pair in zip(words, frames, strict=True)]
         wanted = torch.as_tensor(np.stack(wanted), device=logits.device)
         return F.binary_cross_entropy_with_logits(logits, wanted)

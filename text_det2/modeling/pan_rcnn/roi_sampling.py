@@ -39,10 +39,10 @@ def word_shapes(truth: Instances) -> tuple[Tensor, list[list[np.ndarray]]]:
 @dataclass(frozen=True)
 class RoISampler:
     matcher: BoxMatcher
-    count: int = 256
-    positive_fraction: float = 0.25
-    truth_copies: int = 1  # how often each word's own box joins the proposals
-    jitter: float = 0.0  # deviation of those copies' sides, as a share of the box
+    count: int
+    positive_fraction: float
+    truth_copies: int  # how often each word's own box joins the proposals
+    jitter: float  # deviation of those copies' sides, as a share of the box
 
     @torch.no_grad()
     def __call__(self, proposals: Boxes, truth: Instances, dont_care: Boxes | None) -> SampledRoIs:

@@ -13,7 +13,7 @@ from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor, nn
 from torchvision.ops import nms
 
-from ...decoding.pan_rcnn import ProposalLimit
+from ...families.pan.family import ProposalLimit
 from ..layers import conv_block, init_gaussian
 from .matching import BoxMatcher
 from .rpn_losses import AnchorTargets, QualityFocalLoss, SampledLoss
@@ -54,7 +54,16 @@ class LevelRPN(nn.Module):
 
 @PROPOSAL_GENERATOR_REGISTRY.register()
 class TextRPN(nn.Module):
-    """Unlike Detectron2's RPN, levels have their own weights and suppress one another."""
+    """Unlike Detectron2's RPN, levels have their own weights and suppress one another.
+
+    Args:
+        levels: the network of each level of the pyramid, by its name.
+        matcher, loss: label the anchors, and score them.
+        others: see the keys of MODEL.RPN and MODEL.TEXT_RPN.
+
+    Returns:
+        Each picture's `proposal_boxes` (N, 4) and `objectness_logits` (N,), and the losses.
+    """
 
     @configurable
     def __init__(
@@ -64,11 +73,11 @@ class TextRPN(nn.Module):
         matcher: BoxMatcher,
         loss: SampledLoss | QualityFocalLoss,
         test_limit: ProposalLimit,
-        nms_threshold: float = 0.7,
-        level_nms_thresholds: Sequence[float] = (),
-        train_limit: int = 2000,
-        candidates_per_proposal: int = 6,
-        min_score: float = 0.0,
+        nms_threshold: float,
+        level_nms_thresholds: Sequence[float],
+        train_limit: int,
+        candidates_per_proposal: int,
+        min_score: float,
     ) -> None:
         super().__init__()
         self.levels = nn.ModuleDict(levels)

@@ -29,10 +29,10 @@ class SampledLoss:
     """Eq. 1, summed over the levels, each of which samples its own anchors in each picture."""
 
     prior: ClassVar[float] = 0.5
-    anchors_per_level: int = 256
-    positive_fraction: float = 0.5
-    box_weight: float = 3.0
-    beta: float = 1.0
+    anchors_per_level: int
+    positive_fraction: float
+    box_weight: float
+    beta: float
 
     def sample(self, targets: AnchorTargets) -> Tensor:
         """A (B, N) mask of the anchors that count in this step."""
@@ -66,7 +66,7 @@ class QualityFocalLoss:
     """Every anchor learns to predict how well its box will fit, and boxes learn by GIoU."""
 
     prior: ClassVar[float] = 0.01
-    box_weight: float = 2.0
+    box_weight: float
     crowd: int = 80  # no picture weighs more than one with so many anchors on text
 
     def __call__(

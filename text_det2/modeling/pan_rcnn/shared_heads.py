@@ -11,7 +11,7 @@ from ..layers import conv_block
 class Res5Head(nn.Module):
     """The fifth stage of a timm ResNet or ResNeXt, without its stride."""
 
-    def __init__(self, name: str, *, pretrained: bool = False, frozen_norm: bool = True) -> None:
+    def __init__(self, name: str, *, pretrained: bool, frozen_norm: bool) -> None:
         super().__init__()
         resnet = create_timm_model(name, pretrained)
         if not hasattr(resnet, "layer4"):
@@ -33,7 +33,7 @@ class Res5Head(nn.Module):
 class LightHead(nn.Module):
     """A convolution and a linear layer, for trunks that have no res5 and for speed."""
 
-    def __init__(self, channels: int, vector_channels: int, cells: int, norm: str = "") -> None:
+    def __init__(self, channels: int, vector_channels: int, cells: int, norm: str) -> None:
         super().__init__()
         self.in_channels = self.map_channels = channels
         self.vector_channels = vector_channels

@@ -19,10 +19,6 @@ class SkipROIHeads(StandardROIHeads):
         levels = [input_shape[name] for name in cfg.MODEL.ROI_HEADS.IN_FEATURES]
         heads = {"box_pooler": cfg.MODEL.ROI_BOX_HEAD, "mask_pooler": cfg.MODEL.ROI_MASK_HEAD}
         for name in sorted(heads.keys() & arguments.keys()):
-            arguments[name] = SkipROIAlign(
-                levels,
-                levels[0].channels,
-                size=heads[name].POOLER_RESOLUTION,
-                sampling_ratio=heads[name].POOLER_SAMPLING_RATIO,
-            )
+            size, ratio = heads[name].POOLER_RESOLUTION, heads[name].POOLER_SAMPLING_RATIO
+            arguments[name] = SkipROIAlign(levels, levels[0].channels, size, ratio, "")
         return arguments

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ...data.text_map import paint_text_map
-from ...decoding.text_map import CORE, LOG_HEIGHT, TEXT
+from ...families.pan.text_map import CORE, LOG_HEIGHT, TEXT
 from ...geometry.polygons import joined_pieces
 from ..instances import flat_outlines
 from ..layers import conv_block, init_gaussian
@@ -21,9 +21,7 @@ _HEIGHT_WEIGHT = 0.5
 
 
 class TextMapHead(nn.Module):
-    def __init__(
-        self, in_channels: int, *, channels: int, norm: str = "", loss_weight: float = 1.0
-    ) -> None:
+    def __init__(self, in_channels: int, *, channels: int, norm: str, loss_weight: float) -> None:
         super().__init__()
         self.convs = nn.Sequential(
             conv_block(in_channels, channels, 1, norm), conv_block(channels, channels, 3, norm)

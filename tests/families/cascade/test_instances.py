@@ -1,0 +1,39 @@
+from functools import partial
+
+import pytest
+import shapely
+
+from text_det2.config.keys import defaults_of
+from text_det2.families.cascade.centre_lines import Line
+from text_det2.families.cascade.instances import InstanceFinder
+
+finder = partial(InstanceFinder, **defaults_of("MODEL.CASCADE.INSTANCES"))
+
+
+@pytest.fixture
+def merged(word):
+    """The (width, score) of what remains of two words, whose lines lie at their outer ends."""
+
+    def merge(overlap, blocks, finder):
+        right = 200 - overlap
+        words = [word(100, 50, 100, 20, score=0.7), word(right, 50, 100, 20, score=0.9)]
+        dots = word(55, 50, 8, 8), word(right + 45, 50, 8, 8)
+        lines = [Line(dot.quad, 20, 1, 1, block) for dot, block in zip(dots, blocks, strict=True)]
+        found = finder.merged(words, lines)
+        return [(round(shapely.Polygon(own.polygon).area / 20), own.score) for own in found]
+
+    return merge
+
+
+def test_instances_that_overlap_much_are_united(merged):
+    assert merged(60, (0, 0), finder()) == [(140, 0.9)]
+
+
+def test_instances_that_overlap_little_stay_apart(merged):
+    apart = [(100, 0.7), (100, 0.9)]
+    assert merged(40, (0, 0), finder()) == apart
+    assert merged(60, (0, 0), finder(merge_overlap=0.7)) == apart
+
+
+def test_of_two_blocks_sightings_the_better_is_kept(merged):
+    assert merged(60, (0, 1), finder()) == [(100, 0.9)]

@@ -1,0 +1,69 @@
+"""The plugin's keys in a Detectron2 config."""
+
+import copy
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from detectron2.config import CfgNode
+
+from ..errors import InputError
+from .keys import KEYS
+from .rules import FINITE, SHARE
+
+
+def default_device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def check_device(device: str) -> None:
+    try:
+        kind = torch.device(device).type
+    except RuntimeError as error:
+        raise InputError(f"{device!r} is no device of PyTorch's, such as cpu or cuda.") from error
+    if kind == "cuda" and not torch.cuda.is_available():
+        raise InputError(f"The device is {device}, but PyTorch finds no CUDA device.")
+
+
+def add_text_config(cfg: CfgNode) -> None:
+    """
+    Args:
+        cfg: Detectron2's config. It gains the keys of docs/config.md, and its MODEL.DEVICE
+            becomes "cpu" unless there is a CUDA device.
+    """
+    cfg.MODEL.DEVICE = default_device()
+    for key, (default, *_) in KEYS.items():
+        *groups, name = key.split(".")
+        node = functools.reduce(lambda node, group: node.setdefault(group, CfgNode()), groups, cfg)
+        node[name] = copy.deepcopy(default)
+
+
+def check_values(cfg: CfgNode) -> None:
+    for key, (_, *rules) in (KEYS | {"MODEL.ROI_HEADS.SCORE_THRESH_TEST": (0, SHARE)}).items():
+        for rule in (*rules, FINITE):
+            if not rule.holds(value := value_of(cfg, key)):
+                raise InputError(f"{key} is {value!r}, but must {rule.wording}.")
+
+
+def all_keys(node: CfgNode, prefix: str = "") -> Iterator[str]:
+    for key, value in node.items():
+        if isinstance(value, CfgNode):
+            yield from all_keys(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key
+
+
+def value_of(cfg: CfgNode, key: str) -> Any:
+    return functools.reduce(getattr, key.split("."), cfg)
+
+
+def fields_of(node: CfgNode) -> dict[str, Any]:
+    """A node's keys as keyword arguments."""
+    return {key.lower(): value for key, value in node.items()}
+
+
+def fill_colour(cfg: CfgNode) -> list[int]:
+    """The RGB colour that a network takes for nothing."""
+    mean = [round(value) for value in cfg.MODEL.PIXEL_MEAN]
+    return mean[::-1] if cfg.INPUT.FORMAT == "BGR" else mean

@@ -1,0 +1,1 @@
+"""Scoring inside Detectron2's evaluation loop."""

@@ -1,0 +1,1 @@
+"""A trained model's stages as ONNX files."""

@@ -1,0 +1,5 @@
+"""The cascade between its networks: from a block map to blocks, centre lines and words."""
+
+from .family import CascadeFamily
+
+__all__ = ["CascadeFamily"]

@@ -1,0 +1,117 @@
+"""The cascade's stages in turn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from ...geometry.frames import frame_sides, quad_frames, with_sides
+from ...geometry.instance import TextInstance
+from ...geometry.masks import mask_outline
+from ...geometry.quads import enclosing_rectangle
+from ...geometry.windows import Cutter, Window, in_batches
+from ..family import Array, Family, Look, Runner, Stage
+from .blocks import Block, BlockFinder
+from .centre_lines import Line, LineFinder
+from .instances import InstanceFinder, with_line
+from .maps import PROBABILITY
+
+PATCH_SHAPE = (32, 96)  # what the English classifier sees of a word
+
+STAGES = BLOCKS, LINES, INSTANCES, ENGLISH = "blocks", "lines", "instances", "english"
+
+
+def _network(run: Runner, stage: str) -> Callable[[np.ndarray], np.ndarray]:
+    return lambda pixels: run(stage, pixels)[0]
+
+
+def patch_window(quad: np.ndarray) -> Window:
+    """A word's patch. A long word is not squeezed: its middle is enough to tell its script."""
+    frame = quad_frames(quad[None], 0.1)[0]
+    along, across = frame_sides(frame)
+    return Window(with_sides(frame, np.array([min(along, 4 * across), across])), PATCH_SHAPE)
+
+
+@dataclass(frozen=True)
+class CascadeFamily(Family):
+    name = "cascade"
+    stage_names = STAGES
+    has_maps = True
+
+    blocks: BlockFinder
+    lines: LineFinder
+    instances: InstanceFinder
+    score_weights: Sequence[float]  # of the three networks, in a geometric mean
+    english_threshold: float
+    fill: Sequence[int]  # the RGB colour beyond the picture's edge
+
+    @property
+    def stages(self) -> dict[str, Stage]:
+        """The maps have one or two channels: see maps.py. IA-CNN's second is its quality."""
+        return {
+            name: Stage(
+                [Array("pixels", ("count", "height", "width", 3 + (name == INSTANCES)), "uint8")],
+                [Array(name, ("count",) if name == ENGLISH else ("count", -1, "rows", "columns"))],
+            )
+            for name in STAGES[: 4 if self.english_threshold else 3]
+        }
+
+    def look(self, image: np.ndarray, run: Runner, threshold: float) -> Look:
+        cut = Cutter(image, self.fill)
+        _, blocks, lines = self.find_lines(image, run, cut)
+        lines = [line for line in lines if self._score(line, 1.0) >= threshold]
+        if self.instances.crop_size:
+            windows = [self.instances.window(line.polygon, line.text_height) for line in lines]
+        else:
+            of_blocks = [block.window for block in blocks]
+            windows = [of_blocks[line.block] for line in lines]
+
+        def crop_of(index: int) -> np.ndarray:
+            return with_line(cut(windows[index]), windows[index], lines[index].polygon)
+
+        words, sources = [], []
+        for index, maps in in_batches(_network(run, INSTANCES), windows, crop_of):
+            mask = maps[PROBABILITY]
+            polygon = mask_outline(mask, windows[index].frame)
+            if polygon is not None:
+                score = self._score(lines[index], float(maps[-1][mask > 0.5].mean()))
+                if score >= threshold:
+                    words.append(TextInstance(polygon, enclosing_rectangle(polygon), score))
+                    sources.append(lines[index])
+        words = self.instances.merged(words, sources)
+        return Look(self._in_english(words, run, cut) if self.english_threshold else words)
+
+    def maps(self, image: np.ndarray, run: Runner) -> tuple[np.ndarray, list[np.ndarray]]:
+        block_map, _, lines = self.find_lines(image, run, Cutter(image, self.fill))
+        return block_map, [line.polygon for line in lines]
+
+    def find_lines(
+        self, image: np.ndarray, run: Runner, cut: Cutter
+    ) -> tuple[np.ndarray, list[Block], list[Line]]:
+        """What the first two networks find: probabilities by cell, the blocks and the lines."""
+        maps = run(BLOCKS, image[None])[0][0]
+        blocks, block_map = self.blocks(maps), maps[PROBABILITY]
+        windows = [block.window for block in blocks]
+
+        def crop_of(index: int) -> np.ndarray:
+            return cut(windows[index])
+
+        lines = [
+            line
+            for index, crop_maps in in_batches(_network(run, LINES), windows, crop_of)
+            for line in self.lines(crop_maps, windows[index], blocks[index], index, block_map)
+        ]
+        return block_map, blocks, lines
+
+    def _score(self, line: Line, instance_probability: float) -> float:
+        block, centre, instance = self.score_weights
+        score = line.block_probability**block * line.probability**centre
+        return score * instance_probability**instance
+
+    def _in_english(
+        self, words: list[TextInstance], run: Runner, cut: Cutter
+    ) -> list[TextInstance]:
+        windows = [patch_window(word.quad) for word in words]
+        outputs = in_batches(_network(run, ENGLISH), windows, lambda index: cut(windows[index]))
+        return list(compress(words, (score >= self.english_threshold for _, score in outputs)))

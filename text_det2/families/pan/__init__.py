@@ -1,0 +1,5 @@
+"""PAN R-CNN between its networks."""
+
+from .family import PanFamily
+
+__all__ = ["PanFamily"]

@@ -1,0 +1,1 @@
+"""Searching a whole picture: scales, tiles, closer looks and merging."""
