@@ -14,6 +14,10 @@ def pick[T](rng: Rng, choices: Sequence[T]) -> T:
     return choices[int(rng.integers(len(choices)))]
 
 
+def pick_by_share[T](rng: Rng, choices: Sequence[T], shares: Sequence[float]) -> T:
+    return choices[rng.choice(len(choices), p=np.divide(shares, np.sum(shares)))]
+
+
 def log_uniform(rng: Rng, low: float, high: float) -> float:
     return float(low * (high / low) ** rng.random())
 

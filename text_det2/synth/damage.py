@@ -5,14 +5,14 @@ import numpy as np
 
 from .backgrounds import clouds
 from .chance import Rng, log_uniform
+from .layers import tint
 
 
 def damage(rng: Rng, image: np.ndarray) -> np.ndarray:
     height, width = image.shape[:2]
     if rng.random() < 0.6:  # shade or glare
         weight = (clouds(rng, width, height, 4) ** 2 * rng.uniform(0.1, 0.5)).astype(np.float32)
-        light = np.full_like(image, 255 * rng.integers(2))
-        image = cv2.blendLinear(light, image, weight, 1 - weight)
+        image = tint(image, (255 * int(rng.integers(2)),) * 3, weight)
     if rng.random() < 0.6:
         image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 1.1))
     if rng.random() < 0.1:
@@ -59,11 +59,8 @@ def room_light(rng: Rng, width: int, height: int) -> np.ndarray:
         reach = max(width, height)
         for _ in range(rng.integers(1, 5)):
             sides = reach * rng.uniform((0.05, 0.4), (0.45, 1.1))
-            blob = (
-                (centre + rng.normal(0, 0.1 * reach, 2)).tolist(),
-                sides.tolist(),
-                180 * rng.random(),
-            )
+            middle = centre + rng.normal(0, 0.1 * reach, 2)
+            blob = middle.tolist(), sides.tolist(), 180 * rng.random()
             if rng.random() < 0.5:
                 cv2.ellipse(shadow, blob, (1,), cv2.FILLED)
             else:

@@ -9,7 +9,7 @@ import numpy as np
 from ..formats.records import Region
 from . import displays, forms, prose, screens, tables
 from .backgrounds import clouds
-from .chance import Colour, Rng, log_uniform
+from .chance import Colour, Rng, log_uniform, pick_by_share
 from .fonts import BODY_TEXT, MONOSPACED, Fonts
 from .layers import tint
 from .lettering import Pen
@@ -58,8 +58,8 @@ LAYOUTS = (
 def choose_layout(rng: Rng, fonts: Fonts, long_lines: bool = False) -> Layout:
     """A layout by its share, among those that the fonts can write."""
     layouts = [layout for layout in LAYOUTS if any(s in layout.scripts for s in fonts.scripts)]
-    shares = np.array([kind.long_line_share if long_lines else kind.share for kind in layouts])
-    return layouts[rng.choice(len(layouts), p=shares / shares.sum())]
+    shares = [kind.long_line_share if long_lines else kind.share for kind in layouts]
+    return pick_by_share(rng, layouts, shares)
 
 
 def blank_sheet(

@@ -8,7 +8,7 @@ import numpy as np
 from ..geometry.polygons import bounding_box
 from .backgrounds import clouds
 from .chance import Colour, Rng, any_colour, colour_against, pick
-from .layers import footprint, paint
+from .layers import footprint, paint, shift
 from .lettering import Lettering
 
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
@@ -18,10 +18,6 @@ _SMALLEST_ORNATE = 16  # pixels to the em: smaller letters would become unreadab
 def _thickened(ink: np.ndarray, by: float) -> np.ndarray:
     width = 2 * int(1 + by) + 1
     return cv2.dilate(ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width)))
-
-
-def _shifted(matrix: np.ndarray, offset: np.ndarray) -> np.ndarray:
-    return matrix @ np.array([[1, 0, offset[0]], [0, 1, offset[1]], [0, 0, 1]])
 
 
 def _worn(rng: Rng, ink: np.ndarray, size: int) -> np.ndarray:
@@ -56,8 +52,9 @@ def _emboss(rng: Rng, image: np.ndarray, ink: np.ndarray, matrix: np.ndarray, si
     turn = rng.uniform(0, 2 * np.pi)
     x, y = max(1.0, size * rng.uniform(0.02, 0.05)) * np.array([np.cos(turn), np.sin(turn)])
     for colour, sign in ((_BLACK, 1), (_WHITE, -1)):
-        shift = np.array([[1, 0, sign * x], [0, 1, sign * y]])
-        edges = cv2.subtract(cv2.warpAffine(ink, shift, ink.shape[::-1]), ink)
+        edges = cv2.subtract(
+            cv2.warpAffine(ink, shift(sign * x, sign * y)[:2], ink.shape[::-1]), ink
+        )
         paint(image, edges, matrix, colour, rng.uniform(0.45, 0.8))
 
 
@@ -66,11 +63,11 @@ def _behind(rng: Rng, image: np.ndarray, ink: np.ndarray, matrix: np.ndarray, si
     kind, offset = rng.random(), rng.uniform(-0.07, 0.07, 2) * size
     if kind < 0.12:
         shadow = cv2.GaussianBlur(ink, (0, 0), 0.3 + rng.uniform(0, 0.04) * size)
-        paint(image, shadow, _shifted(matrix, offset), _BLACK, 0.7)
+        paint(image, shadow, matrix @ shift(*offset), _BLACK, 0.7)
     elif kind < 0.2:
         side = any_colour(rng)
         for depth in (1.5, 1.0, 0.5):
-            paint(image, ink, _shifted(matrix, depth * offset), side)
+            paint(image, ink, matrix @ shift(*depth * offset), side)
     elif kind < 0.25:
         paint(image, cv2.blur(_thickened(ink, 0), (size // 4, size // 4)), matrix, any_colour(rng))
 

@@ -7,10 +7,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
 from PIL import ImageFont, features
 
-from .chance import Rng, pick
+from .chance import Rng, pick, pick_by_share
 from .scripts import LATIN, SCRIPTS, Script
 
 BUILT_IN = ""  # Pillow's own Latin font, which is there when no other is
@@ -90,8 +89,8 @@ class Fonts:
         """A script by its share, and a font for it."""
         favour = _UNSPACED_FAVOUR if for_long_lines else 1
         scripts = [script for script in self.scripts if script in among] or [LATIN]
-        shares = np.array([s.share * (1 if s.has_spaces else favour) for s in scripts])
-        script = scripts[rng.choice(len(shares), p=shares / shares.sum())]
+        shares = [s.share * (1 if s.has_spaces else favour) for s in scripts]
+        script = pick_by_share(rng, scripts, shares)
         return script, self.font_for(rng, script, style)
 
     def font_for(self, rng: Rng, script: Script, style: str = "") -> str:

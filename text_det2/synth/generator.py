@@ -21,7 +21,7 @@ DOCUMENT_SHARE = 0.5
 
 
 class Generator:
-    """The same seed, fonts and photographs give the same picture."""
+    """Draws labelled pictures. The same seed, fonts and photographs give the same picture."""
 
     def __init__(
         self,

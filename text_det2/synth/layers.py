@@ -8,21 +8,21 @@ from ..geometry.quads import box_corners
 from .chance import Colour, Rng
 
 
+def shift(x: float, y: float) -> np.ndarray:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
+
+
 def random_placement(
     rng: Rng, shape: tuple[int, ...], scale: float, angle: float, centre: np.ndarray
 ) -> np.ndarray:
     """A (3, 3) map that scales, shears, tilts and turns a layer, and moves it to `centre`."""
     height, width = shape[:2]
     cos, sin = np.cos(angle), np.sin(angle)
-    shear_x, shear_y, tilt = rng.normal(0, (0.12, 0.15, 0.25)).clip(-0.5, 0.5) * (
-        rng.random() < 0.6
-    )
-    centred = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, 1]])
+    lean = rng.normal(0, (0.12, 0.15, 0.25)).clip(-0.5, 0.5)
+    shear_x, shear_y, tilt = lean * (rng.random() < 0.6)
     leaning = np.array([[1, shear_x, 0], [shear_y, 1, 0], [tilt / width, 0, 1]])
-    turned = np.array(
-        [[cos * scale, -sin * scale, centre[0]], [sin * scale, cos * scale, centre[1]], [0, 0, 1]]
-    )
-    return turned @ leaning @ centred
+    turned = np.array([[cos * scale, -sin * scale, 0], [sin * scale, cos * scale, 0], [0, 0, 1]])
+    return shift(*centre) @ turned @ leaning @ shift(-width / 2, -height / 2)
 
 
 def project(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
@@ -31,8 +31,7 @@ def project(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 def warp_layer(layer: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """`project` for pixels. OpenCV puts their centres at whole coordinates, labels at + 0.5."""
-    half = np.array([[1, 0, 0.5], [0, 1, 0.5], [0, 0, 1]])
-    return cv2.warpPerspective(layer, np.linalg.inv(half) @ matrix @ half, size)
+    return cv2.warpPerspective(layer, shift(-0.5, -0.5) @ matrix @ shift(0.5, 0.5), size)
 
 
 def footprint(ink: np.ndarray, matrix: np.ndarray) -> np.ndarray:
@@ -49,14 +48,9 @@ def tint(image: np.ndarray, colour: Colour, weight: np.ndarray) -> np.ndarray:
 def paint(
     image: np.ndarray, ink: np.ndarray, matrix: np.ndarray, colour: Colour, opacity: float = 1.0
 ) -> None:
-    box = bounding_box(footprint(ink, matrix))
-    left, top, right, bottom = (
-        (box + np.array([0, 0, 1, 1])).clip(0, np.tile(image.shape[1::-1], 2)).astype(int)
-    )
+    box = bounding_box(footprint(ink, matrix)) + np.array([0, 0, 1, 1])
+    left, top, right, bottom = box.clip(0, np.tile(image.shape[1::-1], 2)).astype(int)
     if right > left and bottom > top:
-        shift = np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]])
-        alpha = warp_layer(ink, shift @ matrix, (right - left, bottom - top)) * np.float32(
-            opacity / 255
-        )
+        layer = warp_layer(ink, shift(-left, -top) @ matrix, (right - left, bottom - top))
         part = image[top:bottom, left:right]
-        part[:] = tint(part, colour, alpha)
+        part[:] = tint(part, colour, layer * np.float32(opacity / 255))

@@ -121,12 +121,17 @@ def word_region(stamp: Stamp, left: int, top: int) -> Region:
     return Region(box_corners(box), stamp.text)
 
 
+def span(stamps: Sequence[Stamp], space: float) -> float:
+    """The width of a line of words."""
+    return sum(stamp.ink.shape[1] + space for stamp in stamps) - space
+
+
 def set_lines(
     lines: Sequence[Sequence[Stamp]], space: float, leading: float, pad: int
 ) -> Lettering:
     """Centred lines of words, `leading` pixels apart, with `pad` pixels around them."""
     placed, top = [], float(pad)
-    widths = [sum(s.ink.shape[1] + space for s in line) - space for line in lines]
+    widths = [span(line, space) for line in lines]
     for line, width in zip(lines, widths, strict=True):
         baseline, left = top - min(stamp.top for stamp in line), pad + (max(widths) - width) / 2
         for stamp in line:

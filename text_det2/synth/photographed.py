@@ -12,7 +12,7 @@ from ..geometry.polygons import bounding_box, outline, unrepaired_shapes
 from .backgrounds import Photograph, background, clouds
 from .chance import Rng, log_uniform, pick
 from .damage import room_light, shrunk, speckled, through_camera, through_copier
-from .layers import project
+from .layers import project, shift, tint
 
 MAX_PIXELS = 1_000_000
 _COARSE = 4  # relief and light are worked out at one in this many pixels
@@ -31,7 +31,7 @@ class _View(NamedTuple):
         flat = self.bend.copy()
         flat[..., 0] += np.arange(width, dtype=np.float32) + 0.5
         flat[..., 1] += np.arange(height, dtype=np.float32)[:, None] + 0.5
-        to_pixels = _shift(-0.5, -0.5) @ np.linalg.inv(self.matrix)
+        to_pixels = shift(-0.5, -0.5) @ np.linalg.inv(self.matrix)
         sources = cv2.perspectiveTransform(flat, to_pixels)
         return cv2.remap(layer, sources, None, cv2.INTER_LINEAR, borderValue=(outside,) * 3)  # type: ignore[call-overload]
 
@@ -97,10 +97,6 @@ def _text_height(region: Region) -> float:
     return max(sides) if region.text and len(region.text) < 3 else min(sides)
 
 
-def _shift(x: float, y: float) -> np.ndarray:
-    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
-
-
 def _framing(
     rng: Rng, shape: tuple[int, ...], words: list[Region], scale: float, whole: bool, is_flat: bool
 ) -> tuple[tuple[int, int], np.ndarray]:
@@ -122,7 +118,7 @@ def _framing(
     tilt /= np.maximum(frame.max(), paper.max() / 1.5)
     cos, sin = np.cos(angle), np.sin(angle)
     camera = np.array([[cos, -sin, 0], [sin, cos, 0], [*tilt, 1]])
-    matrix = _shift(*frame / 2) @ camera @ _shift(*-centre) @ np.diag([scale, scale, 1])
+    matrix = shift(*frame / 2) @ camera @ shift(*-centre) @ np.diag([scale, scale, 1])
     return (int(frame[0]), int(frame[1])), matrix
 
 
@@ -174,7 +170,7 @@ def _worn(rng: Rng, page: np.ndarray) -> np.ndarray:
         weight = (0.4 + 0.6 * clouds(rng, width, height, int(rng.integers(3, 12)))) * most
         # A thermal head's weak dots leave pale stripes down the page.
         weight += (rng.random(width) < rng.uniform(0, 0.1)) * np.float32(0.5 * (1 - most))
-        page = cv2.blendLinear(np.full_like(page, paper), page, weight, 1 - weight)
+        page = tint(page, (int(paper),) * 3, weight)
         contrast *= 1 - most
     if rng.random() < 0.2:
         back = cv2.blur(np.roll(cv2.flip(page, 1), rng.integers(height), axis=0), (5, 5))

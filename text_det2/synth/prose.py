@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .chance import any_colour, colour_against, log_uniform, pick
-from .lettering import Stamp, cut_stamp
+from .lettering import Stamp, cut_stamp, span
 from .sheet import Sheet
 
 _MARKERS = ((255, 240, 60), (150, 255, 130), (255, 170, 210), (160, 210, 255), (210, 210, 210))
@@ -34,7 +34,7 @@ def paragraphs(sheet: Sheet) -> None:
 
 def _marked_run(sheet: Sheet, words: list[Stamp], left: float, y: float, mark: str) -> None:
     rng, size, colour = sheet.rng, sheet.size, sheet.ink
-    right = left + sheet.span(words)
+    right = left + span(words, sheet.space)
     if mark == "marker":
         fill = pick(rng, _MARKERS) if rng.random() < 0.7 else any_colour(rng)
         sheet.draw.rectangle([left - 1, y - 0.85 * size, right + 1, y + 0.2 * size], fill)
@@ -64,7 +64,7 @@ def marked_lines(sheet: Sheet) -> None:
                 _marked_run(sheet, run, left, y, pick(rng, marks))
             else:
                 sheet.write(run, left, y)
-            left += sheet.span(run) + sheet.space
+            left += span(run, sheet.space) + sheet.space
 
 
 def small_block(sheet: Sheet) -> None:

@@ -11,7 +11,7 @@ from ..formats.records import Region
 from . import clutter, scripts
 from .chance import Colour, Rng, any_colour, colour_against, pick
 from .fonts import BUILT_IN, Fonts
-from .lettering import Pen, Stamp, word_region
+from .lettering import Pen, Stamp, span, word_region
 
 _VOCABULARY = 30  # drawing a word costs far more than placing it again
 
@@ -72,9 +72,6 @@ class Sheet:
         for row, column in np.ndindex(down, across):
             yield column * width, row * height, width, height
 
-    def span(self, stamps: Sequence[Stamp]) -> float:
-        return sum(stamp.ink.shape[1] + self.space for stamp in stamps) - self.space
-
     def place(self, stamp: Stamp, left: float, top: float, colour: Colour | None = None) -> None:
         """Print and label a word, if it lies wholly on the page."""
         left, top = int(left), int(top)
@@ -110,7 +107,7 @@ class Sheet:
     ) -> None:
         """`align` is 0 to start at `x`, 0.5 to centre on it and 1 to end there."""
         space = self.space * stretch
-        x -= align * (sum(stamp.ink.shape[1] + space for stamp in stamps) - space)
+        x -= align * span(stamps, space)
         for stamp in stamps:
             self.place(stamp, x, int(baseline) + stamp.top, colour)
             x += stamp.ink.shape[1] + space
