@@ -9,15 +9,21 @@ from .polygons import bounding_box
 
 @dataclass(frozen=True, eq=False)
 class TextInstance:
-    """A word or a line. Coordinates are pixels, and outlines run clockwise on screen."""
+    """A word or a line, in pixels of the upright picture, with y pointing down.
 
-    polygon: np.ndarray  # (K, 2), a valid polygon
-    quad: np.ndarray  # (4, 2), from the text's top left
+    Args:
+        polygon: (K, 2) x, y. A valid outline that runs clockwise on screen.
+        quad: (4, 2) x, y, clockwise from the text's top left.
+        score: the confidence, from 0 to 1.
+    """
+
+    polygon: np.ndarray
+    quad: np.ndarray
     score: float
 
     @property
     def box(self) -> np.ndarray:
-        """The upright box around the polygon: left, top, right, bottom."""
+        """The (4,) upright box around the polygon: left, top, right, bottom."""
         return bounding_box(self.polygon)
 
     def moved(self, scale: np.ndarray | float, offset: np.ndarray | float = 0.0) -> "TextInstance":

@@ -1,4 +1,4 @@
-"""Polygons: winding, repair and overlap."""
+"""Polygons: winding, size and repair."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -25,6 +25,17 @@ def clockwise(points: np.ndarray) -> np.ndarray:
 def bounding_box(points: np.ndarray) -> np.ndarray:
     """Upright (..., 4) boxes, as left, top, right, bottom, of (..., K, 2) points."""
     return np.concatenate([points.min(axis=-2), points.max(axis=-2)], axis=-1)
+
+
+def upright_boxes(polygons: Sequence[np.ndarray]) -> np.ndarray:
+    """The (N, 4) bounding boxes of polygons of any lengths."""
+    return np.array([bounding_box(polygon) for polygon in polygons]).reshape(-1, 4)
+
+
+def text_heights(shapes: np.ndarray) -> np.ndarray:
+    """The short side of the rectangle with each shape's area and perimeter, so curves count too."""
+    quarter = shapely.length(shapes) / 4
+    return quarter - np.sqrt(np.maximum(quarter**2 - shapely.area(shapes), 0))
 
 
 def unrepaired_shapes(polygons: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
@@ -79,7 +90,7 @@ def outlines(shapes: np.ndarray) -> list[np.ndarray | None]:
     ends = shapely.get_num_points(rings).cumsum().tolist()
     points = shapely.get_coordinates(rings)
     cut = (points[start : end - 1] for start, end in pairwise([0, *ends]))
-    return [next(cut) if own else outline(shape) for own, shape in zip(plain, shapes, strict=True)]
+    return [next(cut) if plain[index] else outline(shape) for index, shape in enumerate(shapes)]
 
 
 def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

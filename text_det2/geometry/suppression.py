@@ -7,6 +7,8 @@ import numpy as np
 import shapely
 
 from .instance import TextInstance
+from .nms import suppress
+from .overlap import shared_areas
 from .polygons import joined_pieces, to_shapes
 from .quads import enclosing_rectangle, side_lengths
 
@@ -19,36 +21,24 @@ class Sighting(NamedTuple):
     view: int  # within a view the network's own NMS has already decided
 
 
-def _rivals(sightings: Sequence[Sighting], nested: float) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of sightings, each both ways round, that show the same text in different views."""
+def keep_best(
+    sightings: Sequence[Sighting], ranks: Sequence[float], nested: float = 0.0
+) -> list[TextInstance]:
+    """The words, in their order, that no survivor of higher rank shows in another view.
+
+    Text that is under `nested` times as thick as the word that it lies on is other text.
+    """
+    if len({sighting.view for sighting in sightings}) < 2:
+        return [sighting.word for sighting in sightings]
     shapes = to_shapes([sighting.word.polygon for sighting in sightings])
     views = np.array([sighting.view for sighting in sightings])
     a, b = shapely.STRtree(shapes).query(shapes)
     a, b = a[views[a] < views[b]], b[views[a] < views[b]]
     areas = shapely.area(shapes)
     thickness = areas / side_lengths(np.stack([s.word.quad for s in sightings]))[0]
-    shared = shapely.area(shapely.intersection(shapes[a], shapes[b]))
-    same = shared > _SAME_TEXT * np.minimum(areas[a], areas[b])
+    same = shared_areas(shapes[a], shapes[b]) > _SAME_TEXT * np.minimum(areas[a], areas[b])
     same &= np.minimum(thickness[a], thickness[b]) > nested * np.maximum(thickness[a], thickness[b])
-    return np.r_[a[same], b[same]], np.r_[b[same], a[same]]
-
-
-def keep_best(
-    sightings: Sequence[Sighting], ranks: Sequence[float], nested: float = 0.0
-) -> list[TextInstance]:
-    """The words that no kept rival of higher rank shows too.
-
-    Text that is under `nested` times as thick as the word that it lies on is other text.
-    """
-    if len({sighting.view for sighting in sightings}) < 2:
-        return [sighting.word for sighting in sightings]
-    rivals: list[list[int]] = [[] for _ in sightings]
-    for a, b in zip(*_rivals(sightings, nested), strict=True):
-        rivals[a].append(b)
-    kept = np.zeros(len(sightings), dtype=bool)
-    for index in np.argsort(np.negative(ranks), kind="stable"):
-        kept[index] = not kept[rivals[index]].any()
-    return [sighting.word for sighting, keep in zip(sightings, kept, strict=True) if keep]
+    return [sightings[index].word for index in sorted(suppress(np.array(ranks), a[same], b[same]))]
 
 
 def united(words: Sequence[TextInstance]) -> TextInstance:

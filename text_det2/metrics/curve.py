@@ -31,11 +31,8 @@ class Curve(NamedTuple):
         is_last = best + 1 == len(self.thresholds)
         dropped = lowest_kept - 0.01 if is_last else float(self.thresholds[best + 1])
         for digits in range(10):
-            if (
-                dropped
-                < (rounded := math.floor(lowest_kept * 10**digits) / 10**digits)
-                <= lowest_kept
-            ):
+            rounded = math.floor(lowest_kept * 10**digits) / 10**digits
+            if dropped < rounded <= lowest_kept:
                 return rounded
         return lowest_kept
 

@@ -1,18 +1,13 @@
 """ICDAR 2003's rule: each box earns its best match, with no threshold and no exclusivity."""
 
-import numpy as np
-import shapely
-
 from .matching import Candidates, Match, Pair, by_side, select
-from .scene import Scene, upright_boxes
+from .scene import Scene
 
 
 def icdar2003(scene: Scene) -> Candidates:
-    truth, found = upright_boxes(scene.truth), upright_boxes(scene.found)
-    overlaps = scene.measure(shapely.box(*truth.T), shapely.box(*found.T))
+    overlaps, both = scene.measure_boxes()
     # The rule knows no don't-care. Where labels have some, they are treated as in `iou`.
     counted = scene.kept(overlaps, overlaps.tau > 0.5)
-    both = np.stack([truth[overlaps.truth], found[overlaps.found]])  # (2, P, 4)
     enclosing = (both[..., 2:].max(axis=0) - both[..., :2].min(axis=0)).prod(axis=1)
     value = overlaps.shared / enclosing
     pairs = select(overlaps, scene.between_counted(overlaps, counted), value, value)

@@ -3,30 +3,21 @@
 from functools import partial
 
 import numpy as np
-import shapely
 
 from .matching import Candidates, Ledger, Match, Pair, by_side, running_sum, select
-from .scene import Scene, upright_boxes
+from .scene import Scene
 
 _AREA_RECALL, _AREA_PRECISION = 0.8, 0.4
 _SPLIT_CREDIT = 0.8
 
 
-def icdar2013(scene: Scene) -> Candidates:
-    return _candidates(scene, deteval=False)
-
-
 def icdar2013_deteval(scene: Scene) -> Candidates:
-    return _candidates(scene, deteval=True)
+    return icdar2013(scene, deteval=True)
 
 
-def _candidates(scene: Scene, deteval: bool) -> Candidates:
-    truth, found = (
-        upright_boxes(side) + np.array([0, 0, 1, 1]) for side in (scene.truth, scene.found)
-    )
-    overlaps = scene.measure(shapely.box(*truth.T), shapely.box(*found.T))
+def icdar2013(scene: Scene, deteval: bool = False) -> Candidates:
+    overlaps, both = scene.measure_boxes(inclusive=True)
     counted = scene.kept(overlaps, overlaps.tau > _AREA_PRECISION)
-    both = np.stack([truth[overlaps.truth], found[overlaps.found]])  # (2, P, 4)
     centres = (both[..., :2] + both[..., 2:]) / 2
     diagonals = np.linalg.norm(both[..., 2:] - both[..., :2], axis=2)
     close = 2 * np.linalg.norm(centres[0] - centres[1], axis=1) < diagonals.sum(axis=0)

@@ -7,6 +7,8 @@ what makes a score at every threshold cheap.
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -93,10 +95,7 @@ class Ledger:
 
 def running_sum(values: Iterable[float]) -> float:
     """Added left to right, as the official scorers do. Python's `sum` is more exact than that."""
-    total = 0.0
-    for value in values:
-        total += value
-    return total
+    return reduce(add, values, 0.0)
 
 
 def precision_by_rank(hits: np.ndarray) -> np.ndarray:

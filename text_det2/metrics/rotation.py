@@ -8,7 +8,8 @@ from ..formats import ImageLabels
 from ..formats.faults import logger
 from ..formats.frames import header_of, moved
 from ..formats.pictures import may_be_rotated
-from ..geometry.polygons import bounding_box
+from ..geometry.overlap import overlaps
+from ..geometry.polygons import upright_boxes
 from ..pictures.exif import EXIF_STEPS
 
 _MOST_REGIONS = 200  # of a page's thousands
@@ -20,8 +21,8 @@ _CHANCE_SHARE = 0.05
 
 def refuse_hidden_rotation(pairs: list[tuple[ImageLabels, ImageLabels]]) -> None:
     """Stop if ground truth and detections that are still in two frames seem to be rotated."""
-    doubtful = [p for p in pairs if p[0].frame != p[1].frame and all(map(may_be_rotated, p))]
-    signs = [(count, pair) for pair in doubtful if (count := _signs_of_rotation(*pair))]
+    unknown = [p for p in pairs if p[0].frame != p[1].frame and all(map(may_be_rotated, p))]
+    signs = [(count, pair) for pair in unknown if (count := _signs_of_rotation(*pair))]
     if signs:
         count, (truth, found) = max(signs, key=lambda sign: sign[0])
         if count >= _SURE_MATCHES or len(signs) > _CHANCE_SHARE * len(pairs):
@@ -30,7 +31,7 @@ def refuse_hidden_rotation(pairs: list[tuple[ImageLabels, ImageLabels]]) -> None
                 "the detections only with an EXIF rotation. Name the folder of pictures with "
                 f"--images or, if none is rotated, give --frame {found.frame}"
             )
-    if unsized := [truth for truth, found in doubtful if not (truth.width or found.width)]:
+    if unsized := [truth for truth, found in unknown if not (truth.width or found.width)]:
         logger.warning(
             "%d of the pictures, such as %r, are not at hand, and no size is stated. If any has "
             "an EXIF rotation, name their folder with --images.",
@@ -46,21 +47,20 @@ def _signs_of_rotation(truth: ImageLabels, found: ImageLabels) -> float:
     if not (sized.width and sized.height and stored.regions):
         return 0
     size = np.array([sized.width, sized.height])
-    stored_boxes, upright_boxes = _boxes(stored), _boxes(upright)
+    stored_boxes = upright_boxes([region.polygon for region in stored.regions])
     centres = (stored_boxes[:, :2] + stored_boxes[:, 2:]) / 2
     if sized is upright and (centres > size).any() and (centres <= size[::-1]).all():
         return np.inf  # they lie outside it unless it is turned
 
-    tree = shapely.STRtree(shapely.box(*upright_boxes.T))
+    targets = shapely.box(*upright_boxes([region.polygon for region in upright.regions]).T)
     sample = stored_boxes[:: 1 + len(stored_boxes) // _MOST_REGIONS]
 
     def matches(orientation: int, width: int, height: int) -> float:
         corners = moved(sample.reshape(-1, 2), header_of(width, height, orientation), "upright")
         boxes = shapely.box(*corners.reshape(-1, 4).T)
-        regions, others = tree.query(boxes)
-        pairs = boxes[regions], tree.geometries[others]
-        shared = shapely.area(shapely.intersection(*pairs))
-        is_match = 3 * shared > shapely.area(pairs).sum(axis=0)  # IoU above 0.5
+        regions, others, shared = overlaps(boxes, targets)
+        # An IoU above 0.5.
+        is_match = 3 * shared > shapely.area(boxes[regions]) + shapely.area(targets[others])
         return len(np.unique(regions[is_match])) * len(stored_boxes) / len(sample)
 
     plain = matches(1, *size)
@@ -68,9 +68,5 @@ def _signs_of_rotation(truth: ImageLabels, found: ImageLabels) -> float:
         return 0
     sizes = [size] if sized is upright else [size, size[::-1]]  # stored labels may state either
     best = max(matches(orientation, *size) for size in sizes for orientation in EXIF_STEPS)
-    hmean = 2 * best / (len(stored_boxes) + len(upright_boxes))
+    hmean = 2 * best / (len(stored_boxes) + len(targets))
     return best if best > 2 * plain and hmean > _LEAST_HMEAN else 0
-
-
-def _boxes(record: ImageLabels) -> np.ndarray:
-    return np.array([bounding_box(region.polygon) for region in record.regions]).reshape(-1, 4)

@@ -9,8 +9,8 @@ import shapely
 
 from ..errors import InputError
 from ..formats.submissions import quad_for
-from ..geometry.polygons import bounding_box, to_shapes
-from .areas import shared_areas
+from ..geometry.overlap import shared_areas
+from ..geometry.polygons import to_shapes, upright_boxes
 from .pairing import Picture
 
 SHAPES = ("quad", "polygon")
@@ -85,9 +85,8 @@ class Scene:
                 continue
             tree, count = shapely.STRtree(found_shapes[detections]), 0
             for start in range(regions.start, regions.stop, _QUERIES_AT_ONCE):
-                pairs = tree.query(
-                    truth_shapes[start : min(start + _QUERIES_AT_ONCE, regions.stop)]
-                )
+                stop = min(start + _QUERIES_AT_ONCE, regions.stop)
+                pairs = tree.query(truth_shapes[start:stop])
                 chunks.append(pairs + np.array([[start], [detections.start]]))
                 if (count := count + pairs.shape[1]) > MAX_PAIRS:
                     raise InputError(
@@ -102,6 +101,13 @@ class Scene:
         areas = shapely.area(truth_shapes)[truth], shapely.area(found_shapes)[found]
         return Overlaps(truth, found, shared[order], *areas)
 
+    def measure_boxes(self, inclusive: bool = False) -> tuple[Overlaps, np.ndarray]:
+        """The overlaps of the upright boxes, and the (2, P, 4) boxes of each pair."""
+        ends = np.array([0, 0, inclusive, inclusive])
+        truth, found = upright_boxes(self.truth) + ends, upright_boxes(self.found) + ends
+        overlaps = self.measure(shapely.box(*truth.T), shapely.box(*found.T))
+        return overlaps, np.stack([truth[overlaps.truth], found[overlaps.found]])
+
     def kept(self, overlaps: Overlaps, lies_on: np.ndarray) -> np.ndarray:
         """Which detections count: all but those that `lies_on` puts on a don't-care region."""
         counted = np.ones(len(self.found), bool)
@@ -111,11 +117,6 @@ class Scene:
     def between_counted(self, overlaps: Overlaps, counted: np.ndarray) -> np.ndarray:
         """Which overlaps are of a counted region and a counted detection."""
         return ~self.ignore[overlaps.truth] & counted[overlaps.found]
-
-
-def upright_boxes(polygons: list[np.ndarray]) -> np.ndarray:
-    """The (N, 4) bounding boxes."""
-    return np.array([bounding_box(polygon) for polygon in polygons]).reshape(-1, 4)
 
 
 def ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:

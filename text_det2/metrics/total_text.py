@@ -7,7 +7,7 @@ from ..errors import InputError
 from ..formats.measures import crosses_itself
 from ..geometry.polygons import signed_area
 from .matching import Candidates, Ledger, Match, Pair, by_side, running_sum, select
-from .scene import Overlaps, Scene, upright_boxes
+from .scene import Overlaps, Scene
 
 _AREA_RECALL, _AREA_PRECISION = 0.7, 0.6
 _PARTIAL_CREDIT = 0.8
@@ -24,7 +24,7 @@ def total_text_deteval(scene: Scene) -> Candidates:
 
 
 def total_text_deteval_raster(scene: Scene) -> Candidates:
-    boxes = scene.measure(*(shapely.box(*upright_boxes(p).T) for p in (scene.truth, scene.found)))
+    boxes = scene.measure_boxes()[0]
     truth, found = boxes.truth[boxes.shared > 1], boxes.found[boxes.shared > 1]
     counts = np.zeros((3, len(truth)))
     for index, (region, detection) in enumerate(zip(truth, found, strict=True)):

@@ -7,7 +7,8 @@ import shapely
 
 from ..geometry.groups import connected_groups
 from ..geometry.instance import TextInstance
-from ..geometry.polygons import overlaps, to_shapes
+from ..geometry.overlap import overlaps
+from ..geometry.polygons import to_shapes
 from ..geometry.quads import side_lengths
 from ..geometry.suppression import Sighting, keep_best, united
 from .sizing import Tile

@@ -5,7 +5,7 @@ import torch
 from detectron2.layers import ShapeSpec
 
 from text_det2.geometry.frames import quad_frames
-from text_det2.geometry.nms import quad_iou
+from text_det2.geometry.overlap import quad_iou
 from text_det2.modeling.pan_rcnn.refiner import build_refiner
 
 SIZES = (180, 12), (150, 28)  # of a line, and of a poor quad on it
@@ -24,7 +24,9 @@ def ink(quad):
 
 
 def train_losses(refiner, levels, quads, words):
-    quads, words = (torch.tensor(np.array(own)).float().reshape(-1, 4, 2) for own in (quads, words))
+    quads, words = (
+        torch.tensor(np.array(part)).float().reshape(-1, 4, 2) for part in (quads, words)
+    )
     return refiner.losses(levels, quads, torch.ones(len(quads)), torch.zeros(len(quads)), [words])
 
 

@@ -10,16 +10,17 @@ import shapely
 
 from ...geometry.groups import connected_groups
 from ...geometry.instance import TextInstance
-from ...geometry.polygons import outline, overlaps, to_shapes
+from ...geometry.overlap import overlaps
+from ...geometry.polygons import outline, to_shapes
 from ...geometry.quads import axes, box_corners, enclosing_rectangle, quads_of, side_lengths
 from ...geometry.suppression import united
 from ...geometry.windows import FRACTION_BITS, fixed_point
+from ..family import SURE
 from .text_map import CORE, CORE_INSET, CORE_WIDTH, LOG_HEIGHT, STRIDE, TextMap, height_of
 
 _CORE_SCORE = 0.55
 # A word lies on a core if their common cells are this share of the word's, or of the core's.
 _OF_WORD, _OF_CORE = 0.3, 0.6
-SURE = 0.85  # two words that score higher stay two, though their cores touch
 _MOSTLY_BARE = 0.7
 # In text heights.
 _LEAST_BARE = 0.3  # of a core's length under no word, for its words to count as cut

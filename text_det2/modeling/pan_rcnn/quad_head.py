@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...geometry.nms import quad_iou
+from ...geometry.overlap import quad_iou
 from ...geometry.quads import axes, make_convex
 from ..layers import init_gaussian
 

@@ -9,7 +9,7 @@ from detectron2.layers import ShapeSpec
 from torch import Tensor, nn
 
 from ...geometry.frames import quad_frames
-from ...geometry.nms import best_overlaps
+from ...geometry.overlap import best_overlaps
 from ...geometry.quads import make_convex
 from .pooling import SkipFrameAlign
 from .quad_head import QuadPredictor
