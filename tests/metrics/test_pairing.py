@@ -29,6 +29,14 @@ def test_errors(found, message):
         pair_pictures([ImageLabels("x/1", [], 40, 20), ImageLabels("y/1")], found)
 
 
+def test_an_id_that_two_pictures_have_or_none_pairs_with_neither():
+    truth = [ImageLabels("a", image_id=1), ImageLabels("b", image_id=1), ImageLabels("c")]
+    with pytest.raises(InputError, match="image id 1 could be those of a or b"):
+        pair_pictures(truth, [ImageLabels("", image_id=1)])
+    with pytest.raises(InputError, match="image id None match no ground truth"):
+        pair_pictures(truth, [ImageLabels("")])
+
+
 def test_labels_of_stored_pixels_meet_upright_detections(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6

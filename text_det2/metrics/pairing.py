@@ -1,5 +1,6 @@
 """Putting each picture's detections with its ground truth."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from ..errors import InputError
@@ -16,12 +17,15 @@ Picture = tuple[ImageLabels, ImageLabels | None]  # ground truth, and detections
 def pair_pictures(truth: list[ImageLabels], found: list[ImageLabels]) -> list[Picture]:
     """Each ground-truth record with its detections, both in one frame and at one size."""
     index = NameIndex(record.name_with_page() for record in truth)
-    by_id = {id_of(record.image_id): [number] for number, record in enumerate(truth)}
+    by_id = defaultdict(list)  # two files of one set may use the same ids
+    for number, record in enumerate(truth):
+        if record.image_id is not None:
+            by_id[id_of(record.image_id)].append(number)
     partners: dict[int, ImageLabels] = {}
     unknown = []
     for record in found:
         name = record.name_with_page()
-        numbers = index.find(name) if name else by_id.get(id_of(record.image_id), [])
+        numbers = index.find(name) if name else by_id[id_of(record.image_id)]
         if not numbers:
             unknown.append(record)
         elif len(numbers) > 1:
