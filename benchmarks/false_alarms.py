@@ -25,7 +25,7 @@ def text_free_part(record: dict, rng: np.random.Generator) -> np.ndarray | None:
     sides = rng.uniform(0.35, 1, (3000, 2)) * size
     corners = rng.random((3000, 2)) * (size - sides)
     windows = shapely.box(*corners.T, *(corners + sides).T)
-    text = shapely.union_all([shapely.box(*own["bbox"]) for own in record["annotations"]])
+    text = shapely.union_all([shapely.box(*word["bbox"]) for word in record["annotations"]])
     areas = shapely.area(windows) * ~shapely.dwithin(windows, text, 8)
     if areas.max() < LEAST_SHARE * size.prod():
         return None

@@ -61,7 +61,7 @@ def measure(command: list, output: Path, times_itself: bool = False) -> Cost:
 
 def medians(commands: list[list], outputs: list[Path], repeats: int, warm: bool) -> list[Cost]:
     rounds = [
-        [measure(*own, warm) for own in zip(commands, outputs, strict=True)] for _ in range(repeats)
+        [measure(*run, warm) for run in zip(commands, outputs, strict=True)] for _ in range(repeats)
     ]
     return [
         Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*rounds, strict=True)
@@ -100,11 +100,11 @@ def main() -> None:
             sides = [*(Path(model).name for model in arguments.models), "peer"]
             outputs = [folder / f"{case}_{side}.jsonl" for side in sides]
             *costs, peer = medians(commands, outputs, repeats, warm)
-            for model, own in zip(arguments.models, costs, strict=True):
+            for model, cost in zip(arguments.models, costs, strict=True):
                 print(
-                    f"{model}, {case}: {own.seconds:.3f} s against {peer.seconds:.3f} s, "
-                    f"{peer.seconds / own.seconds:.2f} times the speed; "
-                    f"{own.megabytes:.0f} MB against {peer.megabytes:.0f} MB",
+                    f"{model}, {case}: {cost.seconds:.3f} s against {peer.seconds:.3f} s, "
+                    f"{peer.seconds / cost.seconds:.2f} times the speed; "
+                    f"{cost.megabytes:.0f} MB against {peer.megabytes:.0f} MB",
                     flush=True,
                 )
     for model, case in product(arguments.models, ("pixels", "words", "files")):

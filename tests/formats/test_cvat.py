@@ -29,6 +29,11 @@ def test_shapes_and_attributes(read, words, caplog):
     assert "line 9: a polyline" in caplog.text
 
 
+def test_a_size_of_zero_is_no_size(read):
+    (record,) = read(XML.replace('width="60" height="50"', 'width="0" height="0"'), "a.xml")
+    assert (record.width, record.height, len(record.regions)) == (None, None, 3)
+
+
 def test_errors(read):
     with pytest.raises(InputError, match="line 4: 'xbr' is missing"):
         read(XML.replace('xbr="50"', ""), "a.xml")

@@ -56,9 +56,9 @@ def test_the_working_folder_does_not_matter(project, monkeypatch, place):
     assert converted(project) == STORED.tolist()
 
 
-@pytest.mark.parametrize("doubt", ["missing", "namesake"])
-def test_without_the_picture_the_cause_is_named(project, monkeypatch, doubt):
-    if doubt == "missing":
+@pytest.mark.parametrize("picture", ["missing", "namesake"])
+def test_without_the_picture_the_cause_is_named(project, monkeypatch, picture):
+    if picture == "missing":
         shutil.rmtree(project / "photos")
     else:
         orientation = read_header(project / "photos/a.jpg").orientation

@@ -50,7 +50,7 @@ def test_words_get_tight_boxes_that_keep_tails_and_leave_out_rules_and_neighbour
         ("TOTAL QTY", "TOTAL QTY", 240),
     ],
 )
-def test_doubtful_and_faint_phrases_are_not_split(line, text, ink):
+def test_ambiguous_and_faint_phrases_are_not_split(line, text, ink):
     assert split(*printed(line, ink), text) is None
 
 

@@ -53,9 +53,6 @@ def truth_of(dataset_name: str) -> list[ImageLabels]:
 class TextEvaluator(DatasetEvaluator):
     """Scores detections as `text-det2 evaluate` does.
 
-    The results hold the `iou` rule's figures under "text" and, where the data set's official
-    protocol is another, that one's under "text_" and its name.
-
     Args:
         dataset_name: any registered set with polygons, masks or boxes.
         output_dir: where to leave the detections and the full scores, named after the set.
@@ -83,6 +80,13 @@ class TextEvaluator(DatasetEvaluator):
         self._found: list[ImageLabels] = []
 
     def process(self, inputs: list[dict], outputs: list[dict]) -> None:
+        """Keep one batch's detections.
+
+        Args:
+            inputs: for each picture its "file_name", and any "width", "height" and "page".
+            outputs: for each picture its "instances", with (N,) `scores` and either
+                `pred_polygons` with (N, 4, 2) `pred_quads`, or `pred_boxes` and any `pred_masks`.
+        """
         for picture, output in zip(inputs, outputs, strict=True):
             regions = [
                 Region(word.polygon, score=word.score, quad=word.quad)
@@ -93,6 +97,13 @@ class TextEvaluator(DatasetEvaluator):
             self._found.append(ImageLabels(str(picture["file_name"]), regions, *size, page))
 
     def evaluate(self) -> dict[str, dict[str, float]]:
+        """Score all the detections kept since `reset`.
+
+        Returns:
+            The `iou` rule's figures under "text" and, where the set's official protocol is another,
+            that one's under "text_" and its name. Precision, recall and hmean run from 0 to 100.
+            Empty on any process but the main one, and for a set without public labels.
+        """
         gathered = chain.from_iterable(comm.gather(self._found))
         if not comm.is_main_process():
             return {}

@@ -2,20 +2,22 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import shapely
 
 from ..errors import InputError
-from ..geometry.polygons import to_shapes
+from ..geometry.overlap import shared_areas
+from ..geometry.polygons import text_heights, to_shapes
 from ..pictures import open_document
 from ..pictures.names import natural_order
 from .faults import Fault
-from .measures import crosses_itself, text_heights
+from .measures import crosses_itself
 from .pictures import PictureIndex
 from .reading import read_with_faults
 from .records import ImageLabels
@@ -31,19 +33,9 @@ class Findings:
     sizes: dict[str, list[float]]  # the least, 5th percentile, median, 95th and greatest
 
 
-def check_labels(
-    path: str | Path,
-    images: str | Path | None = None,
-    *,
-    layout: str | None = None,
-    frame: str | None = None,
-    split: str | None = None,
-    classes: Iterable[str] | None = None,
-) -> Findings:
-    """Read a data set to its end, whatever is wrong with it, and look at every picture."""
-    records, faults = read_with_faults(
-        path, images, layout=layout, frame=frame, split=split, classes=classes
-    )
+def check_labels(path: str | Path, images: str | Path | None = None, **options: Any) -> Findings:
+    """Read a data set to its end, with `read_with_faults`' options, and look at every picture."""
+    records, faults = read_with_faults(path, images, **options)
     heights = []
     for record in records:
         shapes = to_shapes([region.polygon for region in record.regions])
@@ -97,9 +89,8 @@ def _region_faults(record: ImageLabels, shapes: np.ndarray) -> Iterator[Fault]:
         if (beyond := np.maximum(-polygon, polygon - limit)).max() > 0:
             x, y = polygon[beyond.max(axis=1).argmax()]
             size = f"{record.width} × {record.height} " if record.width else ""
-            yield fault(
-                index, "outside the picture", f"({x:g}, {y:g}) is outside the {size}picture"
-            )
+            cause = f"({x:g}, {y:g}) is outside the {size}picture"
+            yield fault(index, "outside the picture", cause)
 
     for index, earlier in _repeats(shapes):
         cause = f"repeats the region at {record.regions[earlier].place}"
@@ -110,12 +101,13 @@ def _repeats(shapes: np.ndarray) -> Iterator[tuple[int, int]]:
     """Each shape that nearly equals an earlier one, with that one."""
     tree, areas = shapely.STRtree(shapes), shapely.area(shapes)
     repeated = np.zeros(len(shapes), bool)
-    # A near copy has nearly the same centre, so it is among those whose box holds this centre.
+    # A near copy has nearly the same area, and its box holds this shape's centre.
     for index, centre in enumerate(shapely.centroid(shapes)):
         if not repeated[index]:
             others = tree.query(centre)
-            if len(others := others[(others > index) & ~repeated[others]]):
-                shared = shapely.area(shapely.intersection(shapes[index], shapes[others]))
+            is_alike = abs(areas[others] - areas[index]) < 0.1 * areas[index]
+            if len(others := others[(others > index) & ~repeated[others] & is_alike]):
+                shared = shared_areas(shapes[np.full_like(others, index)], shapes[others])
                 same = others[shared > _SAME_REGION_IOU * (areas[index] + areas[others] - shared)]
                 repeated[same] = True
                 yield from ((other, index) for other in same)

@@ -68,7 +68,7 @@ def _mark_labelme_dont_cares(records: list[ImageLabels]) -> None:
 
 def _are_classes(labels: Counter[str]) -> bool:
     """LabelMe's labels may be transcriptions, which are many and seldom the word "text"."""
-    texts = sum(count for label, count in labels.items() if _folded(label) in TEXT_CLASSES)
+    texts = sum(count for label, count in labels.items() if is_text_class(label))
     return texts > 0 and (len(labels) <= _MOST_LABELME_CLASSES or 2 * texts >= labels.total())
 
 
@@ -84,6 +84,10 @@ def _keep(records: list[ImageLabels], chosen: set[str]) -> None:
                 for key, name in record.categories.items()
                 if _folded(name) in chosen or is_dont_care_class(name)
             )
+
+
+def is_text_class(name: str) -> bool:
+    return _folded(name) in TEXT_CLASSES
 
 
 def _folded(name: str) -> str:

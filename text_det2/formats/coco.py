@@ -155,7 +155,7 @@ def write(records: list[ImageLabels]) -> str:
                     "id": len(annotations) + 1,
                     "image_id": image_id,
                     "category_id": 1,
-                    "segmentation": [shapes.plain(shapes.padded(region.polygon, 3).ravel())],
+                    "segmentation": [shapes.flat(region.polygon)],
                     "bbox": shapes.plain(np.array([left, top, right - left, bottom - top])),
                     "area": round(abs(float(signed_area(region.polygon))), 3),
                     "iscrowd": int(region.ignore),  # Detectron2 refuses a true `ignore`

@@ -3,14 +3,10 @@
 import logging
 from collections import defaultdict
 from dataclasses import dataclass
-from types import TracebackType
 
 from ..errors import InputError
 
 logger = logging.getLogger("text_det2.formats")
-
-# What taking apart a value of the wrong type or shape raises.
-_MALFORMED = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,32 +21,6 @@ class Fault:
 
     def __str__(self) -> str:
         return f"{self.file}{', ' if self.place else ''}{self.place}: {self.cause}"
-
-
-class Catch:
-    """A context that records malformed content as a fault, so that reading can go on."""
-
-    __slots__ = ("_faults", "_file", "_place")
-
-    def __init__(self, faults: list[Fault], file: str, place: str) -> None:
-        self._faults, self._file, self._place = faults, file, place
-
-    def __enter__(self) -> str:
-        return self._place
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> bool:
-        if not isinstance(error, _MALFORMED) or isinstance(error, InputError):
-            return False
-        if isinstance(error, KeyError):
-            cause = f"{error} is missing"
-        elif isinstance(error, ValueError):
-            cause = str(error)
-        else:
-            cause = f"a value has the wrong type or length ({error})"
-        self._faults.append(Fault("unreadable label", self._file, self._place, cause))
-        return True
 
 
 def raise_or_log(faults: list[Fault]) -> None:

@@ -4,6 +4,8 @@ import json
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from xml.parsers import expat
 
 from ..errors import InputError
 from ..pictures.names import is_hidden, natural_order, walk
-from .faults import Catch, Fault
+from .faults import Fault
 from .names import parts_of, stem_of, without_common_folder
 
 MAX_BYTES = 4 << 30  # SynthText's labels, the largest in use, take under half of this
@@ -34,9 +36,20 @@ class LabelFile:
     data: bytes
     faults: list[Fault]
 
-    def at(self, place: str = "") -> Catch:
-        """A context in which malformed content becomes a fault at this place of the file."""
-        return Catch(self.faults, self.source, place)
+    @contextmanager
+    def at(self, place: str = "") -> Iterator[str]:
+        """Malformed content becomes a fault at this place of the file, and reading goes on."""
+        try:
+            yield place
+        except InputError:
+            raise
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
+            cause = str(error)
+            if isinstance(error, KeyError):
+                cause = f"{error} is missing"
+            elif not isinstance(error, ValueError):
+                cause = f"a value has the wrong type or length ({error})"
+            self.faults.append(Fault("unreadable label", self.source, place, cause))
 
     def note(self, kind: str, place: str, cause: str) -> None:
         self.faults.append(Fault(kind, self.source, place, cause, is_note=True))

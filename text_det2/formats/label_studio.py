@@ -25,7 +25,7 @@ def read(file: LabelFile, tasks: list) -> list[ImageLabels]:
     for number, task in enumerate(_newest_rows(file, tasks), 1):
         with file.at(f"task {task.get('id', number)}") as place:
             is_minimal = "annotation_id" in task
-            values = (_minimal_values if is_minimal else _values)(file, task, place)
+            values = _minimal_values(task) if is_minimal else _values(file, task, place)
             if values is None:  # not the same as a picture without text
                 file.note("task left out", place, "has no finished annotation, and is left out")
                 continue
@@ -101,7 +101,7 @@ def _is_names(key: str) -> bool:
     return key.endswith(("labels", "choices"))
 
 
-def _minimal_values(file: LabelFile, task: dict, place: str) -> list[dict] | None:
+def _minimal_values(task: dict) -> list[dict] | None:
     """JSON-MIN has no ids. Each tool lists its outlines again, but a text or a choice is bare."""
     if task["annotation_id"] is None:
         return None
@@ -140,9 +140,8 @@ def _region(value: dict, place: str) -> Region:
         polygon = shapes.points(value["points"]) * scale
     else:
         corners = shapes.sized_box([value[key] for key in ("x", "y", "width", "height")]) * scale
-        polygon = shapes.turned(
-            corners, math.radians(float(value.get("rotation") or 0)), corners[0]
-        )
+        angle = math.radians(float(value.get("rotation") or 0))
+        polygon = shapes.turned(corners, angle, corners[0])
     names = [name for key in filter(_is_names, value) for name in value[key]]
     text = value.get("text")
     text = " ".join(text) if isinstance(text, list) else text

@@ -12,7 +12,7 @@ from PIL import Image
 from ..geometry.polygons import bounding_box
 from ..pictures.images import Page, read_image
 from . import shapes
-from .classes import TEXT_CLASSES
+from .classes import is_text_class
 from .files import LabelFile
 from .json_fields import extra_fields, json_region, page_field, page_of
 from .names import parts_of, picture_name
@@ -55,13 +55,9 @@ def _region(shape: dict, kind: str, place: str) -> Region:
         text = shape.get("description") or shape.get("text", text)
     region = json_region(polygon, text, ignore, shape, place)
     # Some people label with classes. The key "text" shows that `write` meant no class.
-    if label and not ("text" in shape and _is_class_name(str(label))):
+    if label and not ("text" in shape and is_text_class(str(label))):
         region.classes = (str(label),)
     return region
-
-
-def _is_class_name(label: str) -> bool:
-    return label.strip().casefold() in TEXT_CLASSES
 
 
 def _shape(region: Region) -> dict:
@@ -72,7 +68,7 @@ def _shape(region: Region) -> dict:
         "group_id": None,
         "shape_type": "polygon",
         "flags": {},
-        **({"text": region.text or None} if _is_class_name(label) else {}),
+        **({"text": region.text or None} if is_text_class(label) else {}),
         **extra_fields(region, for_editor=True),
     }
 

@@ -40,7 +40,7 @@ def write(records: list[ImageLabels]) -> str:
             **page_field(record),
             "instances": [
                 {
-                    "polygon": shapes.plain(shapes.padded(region.polygon, 3).ravel()),
+                    "polygon": shapes.flat(region.polygon),
                     "bbox": shapes.plain(bounding_box(region.polygon)),
                     "bbox_label": 0,
                     "ignore": bool(region.ignore),

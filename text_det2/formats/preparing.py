@@ -20,7 +20,7 @@ def prepare(
     for record in records:
         record = _turned(record, format, frame, folder)
         if record.format and may_be_rotated(record):
-            _refuse_doubtful_frame(record, format, frame)
+            _refuse_unknown_rotation(record, format, frame)
             if record.frame != frame and format != "jsonl":  # which states the frame
                 unturned.append(record)
         if not record.width and format in ("coco", "mmocr", "labelme"):
@@ -50,7 +50,7 @@ def _turned(record: ImageLabels, format: str, frame: str, folder: Path) -> Image
     return in_frame(record, header, frame) if header else record
 
 
-def _refuse_doubtful_frame(record: ImageLabels, format: str, frame: str) -> None:
+def _refuse_unknown_rotation(record: ImageLabels, format: str, frame: str) -> None:
     """Stop where the picture is missing, and there is a sign that its rotation matters."""
     is_photograph = record.name.lower().endswith((".jpg", ".jpeg", ".jpe", ".jfif"))
     if record.format == "label_studio_coco" and is_photograph and not record.is_frame_given:

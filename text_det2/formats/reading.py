@@ -1,13 +1,11 @@
 """Reading labels in any format, recognised from their content."""
 
 import gc
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -51,9 +49,10 @@ def read_labels(
     classes: Iterable[str] | None = None,
     skip_missing: bool = False,
 ) -> list[ImageLabels]:
-    """The labels in a file, a folder or a zip. Raises InputError for the first fault.
+    """Read labels or detections in any known format. The first fault raises InputError.
 
     Args:
+        path: a file, a folder or a zip.
         images: the folder of pictures. With it, each record gains its picture's path and size, and
             its coordinates are those of the picture as a viewer shows it.
         role: "truth" or "detections". Settles whether a line's last number is a text or a score.
@@ -62,6 +61,9 @@ def read_labels(
         split: the one to keep, of a file that holds several.
         classes: the classes that are text. Regions of the others are left out.
         skip_missing: leave out, and count in the log, the labels whose picture is not there.
+
+    Returns:
+        An `ImageLabels` for each picture or page. Each of its `regions` has a (K, 2) `polygon`.
     """
     records, faults = read_with_faults(
         path, images, role=role, layout=layout, frame=frame, split=split, classes=classes
@@ -169,11 +171,11 @@ def _read_xml(file: LabelFile) -> list[ImageLabels]:
 def _read_json(file: LabelFile) -> list[ImageLabels]:
     text = file.text()
     try:
-        document: Any = json.loads(text)
-    except (json.JSONDecodeError, RecursionError):
+        document = parse_json(text)
+    except ValueError:
         if '"instances"' in text.lstrip().partition("\n")[0] and '"data_list"' not in text:
             return jsonl.read(file)
-        document = parse_json(text)  # raises, with the line
+        raise
     del text
 
     if isinstance(document, dict):

@@ -14,13 +14,21 @@ MAX_COORDINATE = 10_000_000
 
 @dataclass(slots=True, eq=False)
 class Region:
-    """A word or a line of text, labelled or detected."""
+    """A word or a line of text, labelled or detected.
 
-    polygon: np.ndarray  # (K, 2) x, y, as the file gives them: not repaired, in either winding
+    Args:
+        polygon: (K, 2) x, y in pixels, as the file gives them: not repaired, in either winding.
+        text: the transcription, if there is one.
+        ignore: don't-care, which is neither text nor background.
+        score: a detection's confidence.
+        quad: (4, 2) x, y, where a detector gave one beside the polygon.
+    """
+
+    polygon: np.ndarray
     text: str | None = None
-    ignore: bool = False  # don't-care: neither text nor background
+    ignore: bool = False
     score: float | None = None
-    quad: np.ndarray | None = None  # (4, 2), where a detector gave one beside the polygon
+    quad: np.ndarray | None = None
     place: str = ""  # where in its file, such as "line 3"
     classes: tuple[str, ...] = ()  # as an annotation tool names them
     is_stretched: bool = False  # fractions of the upright picture, times the size that is stated
@@ -28,14 +36,22 @@ class Region:
 
 @dataclass(slots=True, eq=False)
 class ImageLabels:
-    """The regions of one picture."""
+    """The regions of one picture.
 
-    name: str  # the picture's path as the labels give it, perhaps without an extension
+    Args:
+        name: the picture's path as the labels give it, perhaps without an extension.
+        regions: its words or lines, in the file's order.
+        width, height: its size in pixels, if the labels state it or the picture was found.
+        page: which page of its file it is, from 0.
+        path: the picture's file, once it has been found.
+    """
+
+    name: str
     regions: list[Region] = field(default_factory=list)
     width: int | None = None
     height: int | None = None
     page: int = 0
-    path: Path | None = None  # the picture, once it has been found
+    path: Path | None = None
     frame: str = "upright"  # "stored" if the coordinates disregard the picture's EXIF rotation
     format: str = ""
     source: str = ""  # the label file
@@ -88,8 +104,9 @@ def id_of(value: object) -> str:
 
 def size_of(width: str | float | None, height: str | float | None) -> tuple[int | None, int | None]:
     """A picture's stated size. Tools write 0 or null where they do not know it."""
-    if not width or not height:
+    across, down = float(width or 0), float(height or 0)
+    if not (across and down):
         return None, None
-    if not (0 < float(width) <= MAX_COORDINATE and 0 < float(height) <= MAX_COORDINATE):
+    if not (0 < across <= MAX_COORDINATE and 0 < down <= MAX_COORDINATE):
         raise ValueError(f"no picture has the size {width} × {height}")
-    return round(float(width)), round(float(height))
+    return round(across), round(down)

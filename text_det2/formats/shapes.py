@@ -112,19 +112,13 @@ def mask_outline(mask: np.ndarray) -> np.ndarray:
     doubled = crop.repeat(2, axis=0).repeat(2, axis=1)
     contours, _ = cv2.findContours(doubled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     pieces = [(contour[:, 0] + 1) // 2 + np.array([columns[0], rows[0]]) for contour in contours]
-    return joined([without_repeats(piece.astype(float)) for piece in pieces])
+    distinct = [piece[np.r_[True, np.diff(piece, axis=0).any(axis=1)]] for piece in pieces]
+    return joined([piece.astype(float) for piece in distinct])
 
 
-def without_repeats(polygon: np.ndarray) -> np.ndarray:
-    """The polygon without points that equal the one before."""
-    return polygon[np.r_[True, np.diff(polygon, axis=0).any(axis=1)]]
-
-
-def padded(polygon: np.ndarray, count: int) -> np.ndarray:
-    """The polygon with its last point repeated, for tools that need at least `count` points."""
-    if len(polygon) >= count:
-        return polygon
-    return np.pad(polygon, ((0, count - len(polygon)), (0, 0)), mode="edge")
+def flat(polygon: np.ndarray) -> list:
+    """`plain` x, y, x, y. Other tools need three points, so the last is repeated up to that."""
+    return plain(np.concatenate([polygon, *[polygon[-1:]] * (3 - len(polygon))]).ravel())
 
 
 def plain(array: np.ndarray) -> list:

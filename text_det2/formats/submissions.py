@@ -49,7 +49,7 @@ def icdar2015_labels(region: Region) -> str:
 
 
 def polygons(region: Region) -> str:
-    return f"{_line(shapes.plain(shapes.padded(region.polygon, 3).ravel()))},{_text(region)}"
+    return f"{_line(shapes.flat(region.polygon))},{_text(region)}"
 
 
 def _text(region: Region) -> str:

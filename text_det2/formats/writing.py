@@ -59,11 +59,17 @@ def write_labels(
     overwrite: bool = False,
     protected: Iterable[Path] = (),
 ) -> Path:
-    """Write records in one of WRITABLE_FORMATS, and return the file or folder written.
+    """Write labels or detections. After a failure or an interrupt, every file is as it was.
 
-    `output` may be a folder or a `.zip` for any format, or a file for a format of one file. If a
-    file is in the way, nothing is written. `overwrite` lifts that, except for `protected` files.
-    After a failure or an interrupt, every file is as it was.
+    Args:
+        records: an `ImageLabels` for each picture or page, as `read_labels` gives them.
+        format: one of WRITABLE_FORMATS.
+        output: a folder or a `.zip` for any format, or a file for a format of one file.
+        overwrite: replace files that are in the way. Otherwise nothing is written if one is.
+        protected: files that are never replaced, such as the inputs.
+
+    Returns:
+        The file that was written, or the folder for a format with a file for each picture.
     """
     written, makers = label_files(records, format, Path(output))
     with reporting_failure(written):

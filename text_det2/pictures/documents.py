@@ -1,5 +1,6 @@
 """What every kind of picture file offers."""
 
+import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,19 @@ from typing import NamedTuple
 from PIL import Image
 
 from ..errors import InputError, reporting_exhaustion
-from .exif import MAX_PAGES, UNREADABLE
+from .limits import MAX_PAGES
+
+UNREADABLE = (
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,  # libavif's, libheif's and PDFium's
+    SyntaxError,
+    TypeError,
+    ValueError,
+    struct.error,
+    Image.DecompressionBombError,
+)
 
 
 class Header(NamedTuple):

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import shapely
 
+from ..geometry.polygons import text_heights
 from ..geometry.windows import FRACTION_BITS, fixed_point
 
 _SMALL_PRINT = 24  # pixels of height, below which the lines of a page leave no room for an edge
@@ -21,7 +22,7 @@ def draw_outlines(image: np.ndarray, polygons: Sequence[np.ndarray]) -> np.ndarr
     widest = max(1, round(max(image.shape[:2]) / 900))
     for points in polygons:
         shape = shapely.Polygon(points)
-        height = _height_of(shape)
+        height = text_heights(shape)
         width = int(np.clip(height // _SMALL_PRINT, 1, widest))
         strokes = [((0, 0, 0), width + 1), ((0, 255, 80), width)]
         if height < _SMALL_PRINT:
@@ -41,12 +42,6 @@ def draw_outlines(image: np.ndarray, polygons: Sequence[np.ndarray]) -> np.ndarr
             cv2.fillPoly(inside, [fixed_point(points - corner)], 1, shift=FRACTION_BITS)
             np.copyto(drawing[window], image[window], where=inside[..., None] > 0)
     return drawing
-
-
-def _height_of(shape: shapely.Polygon) -> float:
-    """The short side of a rectangle of the same area and perimeter, which suits curves too."""
-    quarter = shape.length / 4
-    return quarter - max(quarter**2 - shape.area, 0) ** 0.5
 
 
 def draw_blocks_and_lines(

@@ -1,4 +1,4 @@
-"""What detection and the label readers both need to know of files and their names."""
+"""The names of the files below a folder: which are pictures, which are hidden, in what order."""
 
 import os
 import re

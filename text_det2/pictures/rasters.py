@@ -9,13 +9,13 @@ from typing import Any
 
 from PIL import ExifTags, Image, PngImagePlugin
 
-from .documents import Document, Header
-from .exif import MAX_PAGES, UNREADABLE, orientation_of
+from .documents import UNREADABLE, Document, Header
+from .exif import orientation_of
+from .limits import MAX_PAGES
 
 _ANIMATIONS = ("AVIF", "FLI", "GIF", "PNG", "WEBP")
 _PNG_METADATA = (b"eXIf", b"iTXt", b"tEXt", b"zTXt")
 _PREVIEW_OR_MASK = 0b101  # bits of a TIFF's NewSubfileType
-_CUT_SHORT = "the file is cut short or damaged here"
 
 
 def raster_document(image: Image.Image, name: str) -> Document:
@@ -165,4 +165,4 @@ def _naming_the_cut() -> Iterator[None]:
     try:
         yield
     except UNREADABLE as error:
-        raise OSError(f"{_CUT_SHORT} ({error})") from error
+        raise OSError(f"the file is cut short or damaged here ({error})") from error

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ..formats.measures import text_heights
+from ..geometry.polygons import text_heights
 from ..geometry.quads import axes, quad_of, start_at_top_left
 from ..metrics.scene import Scene, ratio
 from .errors import FOUND, Verdicts
