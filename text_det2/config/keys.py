@@ -105,8 +105,11 @@ KEYS = {
     "MODEL.TEXT_MAP.LOSS_WEIGHT": _key(1.0),  # Of its three losses
     # The map's weight in a geometric mean with the quad's own score
     "MODEL.TEXT_MAP.SCORE_WEIGHT": _key(0.5, SHARE),
-    # Scores are raised to this power in a view with many sure words. 1 is off.
+    # Scores are raised to this power in a view with many sure words, and beside
+    # one. 1 is off.
     "MODEL.TEXT_MAP.PAGE_POWER": _key(0.6, SHARE, POSITIVE),
+    # In such a view, straight words grow by so many of their heights on each side.
+    "MODEL.TEXT_MAP.PAGE_MARGIN": _key(0.06, SHARE),
     # Stands for the quad's score in a word made from the map alone. With 0, the map mends nothing.
     "MODEL.TEXT_MAP.RESCUED_FIT": _key(0.6, SHARE),
     # Channels of the block FCN's unpooling at strides 16, 8 and 4

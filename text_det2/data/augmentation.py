@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from ..families.pan.text_map import SHORT_ASPECT
 from ..geometry.frames import from_frame
 from ..geometry.polygons import bounding_box
 from ..geometry.quads import box_corners, quad_of, side_lengths
@@ -71,9 +72,13 @@ def whole_view(width: int, height: int, scale: float, turn: np.ndarray) -> View:
 
 
 def random_word(quads: np.ndarray, rng: np.random.Generator) -> int:
-    """Which of (N, 4, 2) words to place a crop on. Few crops hold a long one whole by chance."""
+    """Which of (N, 4, 2) words to place a crop on.
+
+    Few crops hold a long one whole by chance, and a letter or two are the hardest to find.
+    """
     lengths, thicknesses = side_lengths(quads)
-    weights = (lengths / thicknesses.clip(min=1)).clip(*_FAVOURED_ASPECTS) ** 2
+    aspects = lengths / thicknesses.clip(min=1)
+    weights = aspects.clip(*_FAVOURED_ASPECTS) ** 2 * np.where(aspects < SHORT_ASPECT, 2.5, 1)
     return int(rng.choice(len(quads), p=weights / weights.sum()))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..families.pan.text_map import CORE_INSET, CORE_WIDTH, STRIDE, log_height
+from ..families.pan.text_map import CORE_INSET, CORE_WIDTH, SHORT_ASPECT, STRIDE, log_height
 from ..geometry.centre_lines import bent_centre_line, path_length, resample
 from ..geometry.polygons import signed_area
 from ..geometry.quads import axes, box_corners, quads_of, side_lengths
@@ -53,12 +53,13 @@ def paint_text_map(
     cells = np.full((rows, columns, 3), (0, 1, 1), np.float32)
 
     quads = quads_of(polygons)
-    heights, cores = side_lengths(quads)[1], fixed_point(_straight_cores(quads))
+    (lengths, heights), cores = side_lengths(quads), fixed_point(_straight_cores(quads))
     bent = {}
     for index in np.flatnonzero(is_text):
         if line := bent_centre_line(polygons[index], quads[index], _STRAIGHT_FILL):
             bent[index], heights[index] = line, line.thickness
     weights = is_text * np.sqrt(_SMALL_TEXT / heights.clip(min=_SMALL_TEXT))
+    weights *= 1 + (lengths < SHORT_ASPECT * heights)  # a short word has few cells
     has_core = is_word & (heights >= _THINNEST_CORE)
     values = np.column_stack([log_height(heights), weights, weights * has_core]).tolist()
     # Text is drawn over don't-care regions, and small text over large.

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..geometry.instance import TextInstance
 
+SURE = 0.85  # a word with this score is never joined to another, or dropped for one
 FAMILIES: dict[str, type["Family"]] = {}
 
 Runner = Callable[..., Sequence[Any]]  # from a stage's name and its inputs to its outputs

@@ -47,9 +47,9 @@ def _family_of_older(manifest: dict[str, Any], outputs: Sequence[str]) -> dict[s
     has_text_map = manifest["settings"].pop("has_text_map", False)
     if "blocks" in manifest["decoder"]:
         return {"family": "cascade", "options": manifest["decoder"]}
-    switched_off = {"straight_fill": 0, "text_weight": 0, "page_power": 1, "rescued_fit": 0}
+    switched_off = dict.fromkeys(["straight_fill", "text_weight", "page_margin", "rescued_fit"], 0)
     options = {
-        "decoder": switched_off | manifest["decoder"],
+        "decoder": switched_off | {"page_power": 1} | manifest["decoder"],
         "limit": manifest["proposals"],
         "levels": [name for name in outputs[2:] if name != "text_map"],
         "has_text_map": has_text_map,

@@ -12,7 +12,7 @@ from .sizing import scaled_size
 def draw_maps(backend: Backend, picture: np.ndarray, size: int | None) -> np.ndarray:
     """The picture at the scale that is searched first, under its family's maps."""
     (height, width), settings = picture.shape[:2], backend.settings
-    image = resize(picture, *scaled_size(width, height, first_scale(settings, width, height, size)))
+    image = resize(picture, *scaled_size(width, height, first_scale(backend, width, height, size)))
     blocks, lines = np.zeros(image.shape[:2], np.uint8), []
     for tile in tiles_of(image, settings):
         part = padded_tile(image, tile, settings)

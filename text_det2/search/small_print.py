@@ -14,7 +14,8 @@ LEAST_SCORE = 0.25  # doubtful words count too: small print is seldom found sure
 _CELL = 192
 _MARGIN = 48
 _THIN = 11.0  # a cell has small print if the median of its words is thinner
-_THIN_TRACE = 9.0
+_THIN_TRACE, _BARE_TRACE = 9.0, 16.0
+_NEAR = 8  # a trace between two lines belongs to them
 _COMFORTABLE = 14.0
 _CELL_WORDS = 3
 _ZOOM_RANGE = (1.4, 3.0)
@@ -49,10 +50,22 @@ def closer_looks(quads: np.ndarray, scale: float) -> list[tuple[np.ndarray, floa
     return _looks(quads, small, scale)
 
 
-def closer_looks_at_traces(traces: np.ndarray, scale: float) -> list[tuple[np.ndarray, float]]:
-    """`closer_looks` for a text map's traces, whose heights are sure enough to need no vote."""
-    small = traces[side_lengths(traces)[1] * scale < _THIN_TRACE]
-    return _looks(small, np.ones(len(small), bool), scale)
+def closer_looks_at_traces(
+    traces: np.ndarray, words: np.ndarray, scale: float
+) -> list[tuple[np.ndarray, float]]:
+    """`closer_looks` for a text map's traces, whose heights are sure enough to need no vote.
+
+    Where the picture was reduced, larger print counts too if none of the `words`' quads is on it.
+    """
+    heights = side_lengths(traces)[1] * scale
+    is_small = heights < _THIN_TRACE
+    if _ZOOM_RANGE[0] * scale <= 1:
+        is_bare = heights < _BARE_TRACE
+        middles = shapely.points(traces[is_bare].mean(axis=1))
+        found = shapely.STRtree(shapely.polygons(words)).query(middles, "dwithin", _NEAR / scale)[0]
+        is_bare[np.flatnonzero(is_bare)[found]] = False
+        is_small |= is_bare
+    return _looks(traces[is_small], np.ones(is_small.sum(), bool), scale)
 
 
 def _looks(quads: np.ndarray, small: np.ndarray, scale: float) -> list[tuple[np.ndarray, float]]:

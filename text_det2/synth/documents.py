@@ -37,9 +37,9 @@ class Layout(NamedTuple):
 
 LAYOUTS = (
     Layout(prose.paragraphs, 3, 5),
-    Layout(prose.marked_lines, 18, 1),
+    Layout(prose.marked_lines, 26, 1),
     Layout(prose.small_block, 3, sizes=(11, 26)),
-    Layout(prose.vertical_columns, 7, 4, (14, 44), style="", scripts=UNSPACED),
+    Layout(prose.vertical_columns, 9, 5, (12, 40), style="", scripts=UNSPACED),
     Layout(tables.table, 2),
     Layout(tables.close_cells, 11, sizes=(11, 30), style_share=0.9),
     Layout(tables.lone_characters, 10, sizes=(12, 48), scripts=_UNSHAPED),

@@ -69,12 +69,19 @@ class Pen:
         return cut_stamp(text, np.asarray(canvas), baseline)
 
     def words(
-        self, rng: Rng, count: int, punctuation: float = 0.03, long_share: float = 0.0
+        self,
+        rng: Rng,
+        count: int,
+        punctuation: float = 0.03,
+        long_share: float = 0.0,
+        short_share: float = 0.06,
     ) -> list[Stamp]:
         """Up to `count` made-up words."""
         texts = [
             scripts.long_word(rng, self.script)
             if rng.random() < long_share
+            else scripts.short_word(rng, self.script)
+            if rng.random() < short_share
             else scripts.word(rng, self.script, self.capitals, punctuation)
             for _ in range(count)
         ]

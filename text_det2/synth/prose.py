@@ -53,7 +53,7 @@ def _marked_run(sheet: Sheet, words: list[Stamp], left: float, y: float, mark: s
 def marked_lines(sheet: Sheet) -> None:
     """Underlined, struck, highlighted and linked words. A mark runs on across the spaces."""
     rng = sheet.rng
-    marks = [pick(rng, (*_RULES, "under", *["struck"] * 5)) for _ in range(3)]
+    marks = [pick(rng, (*_RULES, "under", *["struck"] * 9)) for _ in range(3)]
     longest, share, margin = pick(rng, (4, 8, 40, 40)), rng.uniform(0.5, 1.3), rng.uniform(5, 40)
     for y in sheet.rows(sheet.pitch + 0.15 * sheet.size):
         words, left = sheet.phrase(sheet.width - 2 * margin, 30), margin

@@ -92,6 +92,11 @@ def character(rng: Rng, script: Script) -> str:
     return pick(rng, pick(rng, (digits, digits, ascii_uppercase, ascii_letters + "Il1O0")))
 
 
+def short_word(rng: Rng, script: Script) -> str:
+    """One character or two. Only the spaces around them tell them from a part of a word."""
+    return "".join(character(rng, script) for _ in range(pick(rng, (1, 1, 2))))
+
+
 def long_word(rng: Rng, script: Script) -> str:
     """An address or a compound or, where the script has no spaces, a line of clauses."""
     if not script.has_spaces:

@@ -10,7 +10,7 @@ from .chance import Rng, log_uniform, pick
 from .fonts import Fonts
 from .lettering import Lettering, Pen, Stamp, on_arc, on_ring, on_wave, set_lines
 
-_FORMS = {"straight": 0.56, "arc": 0.2, "emblem": 0.1, "wave": 0.04, "stacked": 0.05, "lone": 0.05}
+_FORMS = {"straight": 0.53, "arc": 0.2, "emblem": 0.1, "wave": 0.04, "stacked": 0.05, "lone": 0.08}
 _LONE = "123456789ABCDEFGHKMNPRSWZ"  # alone, I and O are only a bar and a ring
 _LARGEST_ON_EMBLEM = 40
 
@@ -71,7 +71,9 @@ def make_sign(rng: Rng, fonts: Fonts, size: int) -> Lettering | None:
     else:
         long_share = (0.04 if script.has_spaces else 0.25) * (form == "straight" and size < 40)
         lengths = rng.integers(most, size=count) + 1
-        lines = [pen.words(rng, length, long_share=long_share) for length in lengths]
+        lines = [
+            pen.words(rng, length, long_share=long_share, short_share=0.2) for length in lengths
+        ]
     if not (lines := [line for line in lines if line]):
         return None
     space, leading = pen.space * rng.uniform(0.8, 1.8), size * rng.uniform(0.08, 0.6)

@@ -9,11 +9,13 @@ import shapely
 from ...geometry.frames import box_frames, quad_frames
 from ...geometry.instance import TextInstance
 from ...geometry.masks import mask_outline
-from ...geometry.nms import quad_iou, skewed_nms
-from ...geometry.polygons import bounding_box, overlaps, signed_area
+from ...geometry.nms import skewed_nms
+from ...geometry.overlap import overlaps, quad_iou
+from ...geometry.polygons import bounding_box, signed_area
 from ...geometry.quads import make_convex, side_lengths
-from ..family import Look
-from .rescue import SURE, rescue
+from ..family import SURE, Look
+from .context import in_context
+from .rescue import rescue
 from .text_map import TextMap
 
 MaskStage = Callable[[np.ndarray], np.ndarray]  # (N, 2, 3) frames to (N, H, W) probabilities
@@ -42,6 +44,7 @@ class QuadDecoder:
     refiner_weight: float  # in a geometric mean of the two scores
     text_weight: float  # of the text map's score, in a geometric mean with the quad's
     page_power: float  # scores are raised to this in a view with many sure words
+    page_margin: float  # and straight words grow by this many heights on each side
     rescued_fit: float  # stands for the quad's score in a word from the map alone
 
     def frames(self, quads: np.ndarray) -> np.ndarray:
@@ -73,9 +76,8 @@ class QuadDecoder:
         words = self._outlined(quads, scores, masks)
         if self.rescued_fit:
             words = rescue(words, text_map, self.text_weight, self.rescued_fit, least)
-        # Among many sure words a doubtful one is text too, as it seldom is in a street.
-        power = np.interp((scores >= SURE).sum(), _PAGE_WORDS, (1, self.page_power)).item()
-        words = [TextInstance(word.polygon, word.quad, word.score**power) for word in words]
+        page_share = np.interp((scores >= SURE).sum(), _PAGE_WORDS, (0, 1)).item()
+        words = in_context(words, page_share, self.page_power, self.page_margin)
         return Look([word for word in words if word.score >= threshold], text_map.traces())
 
     def _on_text(

@@ -11,6 +11,7 @@ STRIDE = 4  # pixels to a cell
 TEXT, CORE, LOG_HEIGHT = range(3)  # the channels
 CORE_WIDTH = 0.45  # a word's core is a band along its middle, so many of its heights wide,
 CORE_INSET = 0.2  # that stops so many short of each end
+SHORT_ASPECT = 1.8  # a word that is less long for its height has a letter or two
 _USUAL_HEIGHT = 16.0  # pixels, at which LOG_HEIGHT is 0
 _LOG_HEIGHTS = (-4, 6)  # an untrained network may say anything
 

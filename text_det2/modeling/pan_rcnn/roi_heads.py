@@ -148,6 +148,7 @@ class QuadROIHeads(nn.Module):
                 refiner_weight=refiner.SCORE_WEIGHT,
                 text_weight=text_map.SCORE_WEIGHT,
                 page_power=text_map.PAGE_POWER,
+                page_margin=text_map.PAGE_MARGIN,
                 rescued_fit=text_map.RESCUED_FIT,
             ),
             "mask_weight": mask.LOSS_WEIGHT,
