@@ -4,8 +4,9 @@ BIN := .conda/bin
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) .micromamba/bin/micromamba)
 # The plain install is tested on the newest Python that ONNX Runtime is built for.
 PLAIN_PYTHON ?= python$(shell cat .python-version)
+WITH_PROGRAMS := PATH="$$PATH:$(CURDIR)/$(BIN)"
 
-.PHONY: env demo test test-wheel lint
+.PHONY: env programs demo test test-wheel lint
 
 env: .conda/.installed
 
@@ -14,8 +15,8 @@ demo: env
 	$(BIN)/text-det2 detect output/demo/samples/images --output output/demo --draw > /dev/null
 	@echo "The drawings are in output/demo/drawings"
 
-test: lint
-	$(BIN)/python -m pytest
+test: lint programs
+	$(WITH_PROGRAMS) $(BIN)/python -m pytest
 
 # PYTHONSAFEPATH keeps the checkout off the path, so that the tests import the installed wheel.
 test-wheel:
@@ -23,7 +24,12 @@ test-wheel:
 	$(PLAIN_PYTHON) -m venv .plain
 	.plain/bin/python -m pip wheel --quiet --no-deps --wheel-dir .plain/wheel .
 	.plain/bin/python -m pip install --quiet "$$(echo .plain/wheel/*.whl)[test]"
-	PYTHONSAFEPATH=1 .plain/bin/python -m pytest $(PYTEST_OPTIONS)
+	$(WITH_PROGRAMS) PYTHONSAFEPATH=1 .plain/bin/python -m pytest $(PYTEST_OPTIONS)
+
+# Without these, the tests that need them would be skipped.
+programs: env
+	$(WITH_PROGRAMS) sh -c 'command -v tesseract && command -v pdftotext' || \
+		$(CONDA) install --yes --quiet --prefix "$(CURDIR)/.conda" --channel conda-forge tesseract poppler
 
 lint: env
 	$(BIN)/ruff check .
@@ -32,7 +38,7 @@ lint: env
 	$(BIN)/lint-imports
 
 .conda/.installed: pyproject.toml | .conda/.created
-	$(BIN)/python -m pip install --quiet --editable '.[train,dev]'
+	$(BIN)/python -m pip install --quiet --editable '.[read,train,dev]'
 	touch $@
 
 .conda/.created: | $(filter .micromamba/%,$(CONDA))

@@ -7,3 +7,5 @@ dependencies:
   - python>=3.13
   - detectron2=0.6=cpu*
   - pip
+  - poppler  # pdftotext, for the tests
+  - tesseract

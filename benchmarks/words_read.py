@@ -3,17 +3,17 @@
 DETECTRON2_DATASETS=... python benchmarks/words_read.py [SET...] [--model M]... [--margin M]...
     [--keep FOLDER]
 
-Needs Detectron2 and `pip install rapidocr`. PP-OCRv6-small's recogniser reads our default line
-crops, those of PP-OCR's own detector, and the labels' own boxes, which give the ceiling.
+Needs Detectron2. PP-OCRv6-small's recogniser reads our default line crops, those of PP-OCR's own
+detector, and the labels' own boxes, which give the ceiling. reading.py compares whole pipelines.
 
-A word is read if a crop on its region gives it, ignoring case, signs and spaces. Each Chinese or
-Japanese character is a word. Words in scripts that the recogniser lacks are left out.
+The protocol is `words_read`. Words in scripts that the recogniser lacks are left out.
 """
 
 import argparse
+import os
 import re
-import unicodedata
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -22,16 +22,20 @@ import numpy as np
 import shapely
 from detectron2.data import MetadataCatalog
 from peer import open_peer
-from rapidocr import RapidOCR
 from rapidocr.utils.process_img import get_rotate_crop_image
 
 from text_det2 import TextDetector, plugin  # noqa: F401  (registers the data sets)
+from text_det2.formats import ImageLabels, Region
 from text_det2.geometry.crops import straighten
 from text_det2.geometry.instance import TextInstance
-from text_det2.geometry.polygons import bounding_box, overlaps, to_shapes
+from text_det2.geometry.polygons import bounding_box
 from text_det2.geometry.quads import quads_of, side_lengths, start_at_top_left
 from text_det2.layout.direction import directed
+from text_det2.metrics import evaluate
+from text_det2.metrics.words_read import words_of
 from text_det2.pictures.images import read_image
+from text_det2.reading.rapidocr import RapidOcr
+from text_det2.reading.recognition import text_of
 from text_det2.runtime.result import CROP_MARGIN
 
 # Each set, and the most pictures taken from it: a page has hundreds of words.
@@ -44,27 +48,12 @@ SETS = {
     "photographed_pages_val": 30,
 }
 CAUSES = ("missed", "cut", "joined", "misread")
-UNSPACED = "\u3040-\u30ff\u4e00-\u9fff"
-WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
+READABLE = re.compile("[0-9a-zà-ž\u3040-\u30ff\u4e00-\u9fff]+")
 
 
-def plain(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
-
-
-def words_of(text: str) -> list[str]:
-    words = [plain(word) for word in WORD.findall(text)]
-    return [word for word in words if re.fullmatch(f"[0-9a-zà-ž{UNSPACED}]+", word)]
-
-
-def open_recogniser():
-    # Its default pads each crop to a width of 320, which is slower and reads no better.
-    engine = RapidOCR(params={"Global.log_level": "error", "Rec.rec_img_shape": [3, 48, 64]})
-
-    def read(crop: np.ndarray) -> str:
-        return engine.recognize_txt([np.ascontiguousarray(crop[..., ::-1])]).txts[0]
-
-    return read
+def readable_part(region: Region) -> Region:
+    words = [] if region.ignore else [*filter(READABLE.fullmatch, words_of(region.text))]
+    return replace(region, text=" ".join(words), ignore=not words)
 
 
 def our_crops(detectors: dict, margins: list[float], image: np.ndarray) -> dict[str, tuple]:
@@ -93,17 +82,18 @@ def label_crops(regions: list, image: np.ndarray) -> tuple[list, list]:
 
 def unread(read, regions: list, polygons: list, crops: list) -> list[tuple[int, str, int, str]]:
     """For each region that lost words: its index, the cause, their count, and what was read."""
-    labelled, found = to_shapes([region.polygon for region in regions]), to_shapes(polygons)
-    rows, columns, shared = overlaps(labelled, found)
-    on_it = shared > 0.3 * np.minimum(shapely.area(labelled[rows]), shapely.area(found[columns]))
-    rows, columns = rows[on_it], columns[on_it]
-    texts = {column: read(crops[column]) for column in set(columns)}
+    texts = [text_of(transcript) for transcript in read(crops, is_retry=False)]
+    sides = regions, [*map(Region, polygons, texts)]
+    evaluation = evaluate(*([ImageLabels("picture", side)] for side in sides), "words_read")
+    labelled, found = evaluation.scene.truth_shapes, evaluation.scene.found_shapes
+    # Each region's own match comes before those of the detections on it.
+    matches = {m.truth[0]: m for m in reversed(evaluation.matches)}
     losses = []
     for index, region in enumerate(regions):
-        near = columns[rows == index]
-        text = " ".join(plain(texts[column]) for column in near)
-        wanted = Counter(words_of(region.text))
-        if lost := sum(max(0, count - text.count(word)) for word, count in wanted.items()):
+        near, credit = (
+            ([*matches[index].found], matches[index].recall) if index in matches else ([], 0)
+        )
+        if lost := len(words_of(region.text)) - credit:
             cause = cause_of(region.polygon, labelled[index], found[near], [crops[c] for c in near])
             losses.append((index, cause, lost, " | ".join(texts[column] for column in near)))
     return losses
@@ -131,12 +121,18 @@ def keep(path: Path, image: np.ndarray, polygon: np.ndarray, found: list) -> Non
     cv2.imwrite(str(path), drawn[top:bottom, left:right, ::-1])
 
 
+def records_of(name: str) -> list[ImageLabels]:
+    """An even sample of a set's pictures that have words to read."""
+    records = sorted(MetadataCatalog.get(name).read_labels(), key=lambda record: record.name)
+    records = records[:: -(-len(records) // SETS.get(name, len(records)))]
+    records = [replace(r, regions=[*map(readable_part, r.regions)]) for r in records]
+    return [record for record in records if any(region.text for region in record.regions)]
+
+
 def pictures_of(name: str):
     """Each picture's name, its pixels, and the regions that have words to read."""
-    records = sorted(MetadataCatalog.get(name).read_labels(), key=lambda record: record.name)
-    for record in records[:: -(-len(records) // SETS.get(name, len(records)))]:
-        if regions := [r for r in record.regions if not r.ignore and words_of(r.text or "")]:
-            yield record.path.stem, read_image(record.path), regions
+    for record in records_of(name):
+        yield record.path.stem, read_image(record.path), [r for r in record.regions if r.text]
 
 
 def main() -> None:
@@ -147,7 +143,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="draw each of our losses here")
     arguments = parser.parse_args()
     detectors = {model: TextDetector(model) for model in arguments.model or ["pan"]}
-    peer, read = open_peer(), open_recogniser()
+    peer, read = open_peer(), RapidOcr([], "cpu", os.process_cpu_count())
     for name in arguments.sets:
         total, lost = 0, defaultdict(Counter)
         for stem, image, regions in pictures_of(name):

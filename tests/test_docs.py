@@ -18,7 +18,7 @@ SHORTER = {
     "--minutes 10": "--minutes 0.01",
     "SOLVER.MAX_ITER 2000": "SOLVER.MAX_ITER 1 SOLVER.IMS_PER_BATCH 2",
 }
-PLAIN = ("README.md", "detecting.md")  # whose examples must run without PyTorch
+PLAIN = ("README.md", "detecting.md", "reading.md")  # whose examples must run without PyTorch
 SET_UP = re.compile(r"^(pip|make) .*", re.MULTILINE)
 
 
@@ -30,7 +30,9 @@ SET_UP = re.compile(r"^(pip|make) .*", re.MULTILINE)
         if BLOCK.search(page.read_text("utf-8"))
     ],
 )
-def test_commands_and_snippets_run(page, own_data, tmp_path):
+def test_commands_and_snippets_run(page, own_data, program, tmp_path):
+    if page.name == "reading.md":
+        program("tesseract")
     copy(own_data[0], tmp_path)
     copytree(own_data[1], tmp_path / "images")
     copy(own_data[1] / "0.png", tmp_path / "sign.png")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .plugin import add_text_config as add_text_config
     from .plugin import register_synthetic as register_synthetic
     from .plugin import register_text_dataset as register_text_dataset
+    from .reading.reader import TextReader as TextReader
     from .runtime.detector import TextDetector as TextDetector
     from .runtime.result import TextResult as TextResult
 
@@ -34,6 +35,7 @@ _HOMES = {
     "TextEvaluator": ".plugin",
     "TextInstance": ".geometry.instance",
     "TextMapper": ".plugin",
+    "TextReader": ".reading.reader",
     "TextResult": ".runtime.result",
     "TextTrainer": ".plugin",
     "add_text_config": ".plugin",

@@ -16,10 +16,10 @@ def judge():
     """Scores one picture. A shape is a box (left, top, right, bottom) or a list of points."""
 
     def judge_picture(protocol, truth, found, ignored=(), scores=None, **options):
-        regions = [Region(_outline(shape)) for shape in truth]
+        regions = [Region(_outline(shape), "word") for shape in truth]
         regions += [Region(_outline(shape), ignore=True) for shape in ignored]
         detections = [
-            Region(_outline(shape), score=score)
+            Region(_outline(shape), "word", score=score)
             for shape, score in zip(found, scores or [None] * len(found), strict=True)
         ]
         pictures = [ImageLabels("a", regions)], [ImageLabels("a", detections)]

@@ -13,10 +13,10 @@ import typer
 from ..errors import InputError, MissingPackageError, hide_future_warnings
 from ..pictures.exif import allow_large_pictures
 
-COMMANDS = ["detect", "evaluate", "train", "convert", "check", "synth", "export", "models"]
+COMMANDS = ["detect", "read", "evaluate", "train", "convert", "check", "synth", "export", "models"]
 
 app = typer.Typer(
-    help="Find text of any orientation or curve in pictures.",
+    help="Find and read text of any orientation or curve in pictures.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

@@ -24,7 +24,7 @@ def evaluate(
         typer.Option(
             metavar="NAME",
             help="iou, iou_ap, tiou, ctw1500_voc, icdar2013, icdar2013_deteval, "
-            "total_text_deteval, total_text_deteval_raster or icdar2003.",
+            "total_text_deteval, total_text_deteval_raster, icdar2003 or words_read.",
         ),
     ] = "iou",
     shape: Annotated[
@@ -109,10 +109,10 @@ def _refuse_swapped_axes(
 
 
 def _describe(summary: dict[str, Any]) -> str:
-    lines = [
-        "Protocol {protocol}, {shape}s. Pictures: {pictures}. Counted regions: {counted_gt}. "
-        "Counted detections: {counted_detections}.".format(**summary)
-    ]
+    counts = "Counted regions: {counted_gt}. Counted detections: {counted_detections}."
+    if summary["protocol"] == "words_read":
+        counts = "Labelled words: {counted_gt}. Words given: {counted_detections}."
+    lines = [("Protocol {protocol}, {shape}s. Pictures: {pictures}. " + counts).format(**summary)]
     for name in ("precision", "recall", "hmean", "ap"):
         if name in summary:
             interval = summary.get("interval", {}).get(name)

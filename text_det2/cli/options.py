@@ -1,8 +1,16 @@
 """Options that several subcommands share."""
 
+from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+
+class Level(StrEnum):
+    word = "word"
+    line = "line"
+
 
 Imports = Annotated[
     list[str] | None,
@@ -12,3 +20,26 @@ Imports = Annotated[
         help="First import this module or .py file, which registers a run's own trunk.",
     ),
 ]
+
+Inputs = Annotated[
+    list[Path], typer.Argument(metavar="INPUT...", help="Pictures, PDFs or folders.")
+]
+Model = Annotated[
+    str, typer.Option(help="A shipped model, a training run's folder or an exported folder.")
+]
+Device = Annotated[str | None, typer.Option(help="cpu, cuda or cuda:N.")]
+Threshold = Annotated[
+    float | None, typer.Option(min=0, max=1, help="Lowest score kept. Default: the model's.")
+]
+Size = Annotated[
+    int | None, typer.Option(min=32, max=20_000, help="Search at this long side, in pixels.")
+]
+TextLevel = Annotated[Level, typer.Option(help="Give words or lines.")]
+Output = Annotated[
+    Path | None, typer.Option(file_okay=False, help="Also save the results in this folder.")
+]
+Draw = Annotated[bool, typer.Option("--draw", help="Save each picture, outlined.")]
+Maps = Annotated[
+    bool, typer.Option("--maps", help="With --draw: also a cascade's blocks and centre lines.")
+]
+Crops = Annotated[bool, typer.Option("--crops", help="Save each text, straightened.")]

@@ -1,10 +1,11 @@
-"""The folder that `detect --output` fills."""
+"""The folder that `detect --output` or `read --output` fills."""
 
 import hashlib
 import io
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -118,11 +119,23 @@ class LabelFolder:
         from ..formats.writing import label_files
 
         _, makers = label_files(read_labels(detections), self.format, self.folder)
-        checksums = {}
-        with atomic.Transaction() as transaction:
+        with self.replacing() as write:
             for path, make in makers.items():
-                transaction.write(path, data := make())
-                checksums[path.relative_to(self.folder).as_posix()] = _checksum(data)
+                write(path.relative_to(self.folder).as_posix(), make())
+
+    @contextmanager
+    def replacing(self) -> Iterator[Callable[[str, bytes], None]]:
+        """What writes a file by its name. Any that are written replace the old ones at the end."""
+        checksums = {}
+
+        def write(name: str, data: bytes) -> None:
+            transaction.write(self.folder / name, data)
+            checksums[name] = _checksum(data)
+
+        with atomic.Transaction() as transaction:
+            yield write
+            if not checksums:
+                return
             present = self._our_files()
             for name in present:
                 transaction.remove(self.folder / name)
@@ -132,14 +145,14 @@ class LabelFolder:
         self._planned.unlink()
 
     def _our_files(self) -> dict[str, str]:
-        """The checksum of each file in the folder. Raises if one is not as `detect` left it."""
+        """The checksum of each file in the folder. Raises if one is not as a run left it."""
         records = _read_record(self._record), _read_record(self._planned)
         names = walk(self.folder) if self.folder.exists() else ()
         present = {name: _checksum((self.folder / name).read_bytes()) for name in names}
         for name, checksum in present.items():
             if all(record.get(name) != checksum for record in records):
                 raise InputError(
-                    f"{self.folder / name} is not as `detect` left it, and would be lost. "
+                    f"{self.folder / name} is not as the last run left it, and would be lost. "
                     "Move it, or choose another --output."
                 )
         return present

@@ -17,6 +17,7 @@ from .matching import Candidates, Match
 from .pairing import pair_pictures
 from .scene import SHAPES, Scene
 from .total_text import total_text_deteval, total_text_deteval_raster
+from .words_read import WordCandidates, words_read
 
 _RULES: dict[str, Callable[[Scene], Candidates]] = {
     rule.__name__: rule
@@ -30,6 +31,7 @@ _RULES: dict[str, Callable[[Scene], Candidates]] = {
         total_text_deteval,
         total_text_deteval_raster,
         icdar2003,
+        words_read,
     )
 }
 PROTOCOLS = tuple(_RULES)
@@ -45,7 +47,10 @@ class Evaluation:
         if threshold and not scene.has_scores:
             raise InputError("a threshold needs a score for every detection")
         self.scene, self.protocol, self.threshold = scene, protocol, threshold
-        self._candidates = _RULES[protocol](scene)
+        self._candidates = candidates = _RULES[protocol](scene)
+        self._weights = (
+            candidates.region_words if isinstance(candidates, WordCandidates) else ~scene.ignore
+        )
         self.counted, self.matches = self._judge(threshold)
         self._totals = self._totals_by_picture(self.counted, self.matches)
         self.precision, self.recall, self.hmean = figures(self._totals.sum(axis=1)).tolist()
@@ -55,7 +60,7 @@ class Evaluation:
         """Over all the detections, whatever the threshold. None if they have no scores."""
         if not (self.scene.has_scores and self.scene.found):
             return None
-        return sweep(self._candidates, self.scene.scores, int((~self.scene.ignore).sum()))
+        return sweep(self._candidates, self.scene.scores, int(self._weights.sum()))
 
     def summary(self) -> dict[str, Any]:
         """Plain values for JSON. Figures run from 0 to 100; what does not apply is left out."""
@@ -71,7 +76,7 @@ class Evaluation:
             "counted_detections": int(detections),
             "matches": len(self.matches),
         }
-        if self.protocol == "icdar2003":  # where every box that touches another has a best match
+        if self.protocol in ("icdar2003", "words_read"):  # where boxes that touch always match
             del summary["matches"]
         if len(self.scene.pictures) > 1:
             summary["interval"] = dict(zip(_FIGURES, bootstrap(self._totals).tolist(), strict=True))
@@ -103,7 +108,7 @@ class Evaluation:
             return candidates.counted, candidates.match(candidates.pairs)
         kept = self.scene.scores >= threshold
         pairs = [pair for pair in candidates.pairs if kept[pair.found]]
-        return candidates.counted & kept, candidates.match(pairs)
+        return candidates.counted * kept, candidates.match(pairs)
 
     def _totals_by_picture(self, counted: np.ndarray, matches: list[Match]) -> np.ndarray:
         """(4, pictures): precision credit, recall credit, counted detections, counted regions."""
@@ -113,7 +118,7 @@ class Evaluation:
             (pictures, [match.precision for match in matches]),
             (pictures, [match.recall for match in matches]),
             (scene.found_picture, counted),
-            (scene.truth_picture, ~scene.ignore),
+            (scene.truth_picture, self._weights),
         ]
         return np.array([np.bincount(*column, len(scene.pictures)) for column in columns], float)
 

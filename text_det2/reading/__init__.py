@@ -1,0 +1,1 @@
+"""From found text to its characters: `TextReader`, its recognisers, and the formats it writes."""
