@@ -46,6 +46,16 @@ def test_a_line_that_was_found_upside_down_is_turned(reader, typeset):
     assert result.instances[0].quad[0].tolist() == [630, 107]
 
 
+def test_a_line_that_reads_badly_is_read_word_by_word(reader, typeset, monkeypatch):
+    def only_words(crops, is_retry):
+        words = [crop for crop in crops if crop.shape[1] < 3 * len(crop)]
+        return recogniser(crops, is_retry) if len(words) == len(crops) else [[] for _ in crops]
+
+    recogniser, only_words.sure = reader._recogniser, 0.9
+    monkeypatch.setattr(reader, "_recogniser", only_words)
+    assert reader(typeset([(10, 10, ["Fresh", "bread", "today"])])).text == "Fresh bread today"
+
+
 def test_a_script_that_it_lacks_is_unread(reader, typeset):
     result = reader(typeset([(10, 10, ["Щедрый", "жилец"]), (10, 60, ["Welcome"])]))
     assert [word.unread for word in result.instances] == [True, True, False]

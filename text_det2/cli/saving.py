@@ -126,7 +126,7 @@ class LabelFolder:
     @contextmanager
     def replacing(self) -> Iterator[Callable[[str, bytes], None]]:
         """What writes a file by its name. Any that are written replace the old ones at the end."""
-        checksums = {}
+        checksums: dict[str, str] = {}
 
         def write(name: str, data: bytes) -> None:
             transaction.write(self.folder / name, data)

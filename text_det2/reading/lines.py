@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,12 @@ from ..geometry.crops import straighten
 from ..geometry.instance import TextInstance
 from ..geometry.quads import axes
 from .recognition import Recogniser, Transcript, is_right_to_left, text_of
-from .words import Line, ReadLine, read_line
+from .words import Line, ReadLine, joined, read_line
 
-_MARGIN, _RETRY_MARGIN = 0.2, 0.1  # in text heights
-_TURN_COST = 0.1  # of confidence: upside down, 6, 8, N and O still read well
+# In text heights. A sign's few words have less exact boxes than a line of print, and more room.
+_MARGIN, _WIDE_MARGIN, _LONGEST_SIGN = 0.2, 0.32, 8
+_APART_COST = 0.02  # of confidence: a word alone has no context to contradict it
+_TURN_COST = 0.1  # upside down, 6, 8, N and O still read well
 _TURNED_BELOW = 0.85
 # The rest are in heights of their line.
 _LONGEST_SIDEWAYS = 1.5  # a word as short as this may lie on its side
@@ -27,8 +29,13 @@ _RETRY_LENGTH, _RETRY_SHARE = 20, 0.1
 class _Try(NamedTuple):
     number: int  # of the line
     line: Line
-    margin: float = _MARGIN
+    margin: float
     cost: float = 0.0
+    is_apart: bool = False  # each word is read from a crop of its own
+
+    @property
+    def parts(self) -> list[Line]:
+        return [Line(word, [word]) for word in self.line.words] if self.is_apart else [self.line]
 
 
 def read_lines(
@@ -37,18 +44,24 @@ def read_lines(
     """Each line of an (H, W, 3) picture, read. One without a word of `sure_score` has one try."""
 
     def read(tries: list[_Try], is_retry: bool) -> list[ReadLine]:
-        crops = [
-            straighten(image, t.line.whole.polygon, t.line.whole.quad, t.margin) for t in tries
+        parts = [(part, t.margin) for t in tries for part in t.parts]
+        crops = [straighten(image, p.whole.polygon, p.whole.quad, margin) for p, margin in parts]
+        pairs = zip(parts, _transcribe(recogniser, crops, is_retry), strict=True)
+        outcomes = (read_line(part, transcript, margin) for (part, margin), transcript in pairs)
+        return [
+            joined(t.line, [*islice(outcomes, len(t.parts))]) if t.is_apart else next(outcomes)
+            for t in tries
         ]
-        pairs = zip(tries, _transcribe(recogniser, crops, is_retry), strict=True)
-        return [read_line(t.line, transcript, t.margin) for t, transcript in pairs]
 
-    first = [_Try(*numbered) for numbered in enumerate(lines)]
+    first = [
+        _Try(number, line, _WIDE_MARGIN if _aspect(line) < _LONGEST_SIGN else _MARGIN)
+        for number, line in enumerate(lines)
+    ]
     best = read(first, is_retry=False)
     merits = [_merit(line) for line in best]
     allowance = _RETRY_LENGTH + _RETRY_SHARE * sum(map(_aspect, lines))
     sure = [t for t in first if any(word.score >= sure_score for word in t.line.words)]
-    rounds = (_tighter, recogniser.sure), (_turned, min(recogniser.sure, _TURNED_BELOW))
+    rounds = (_cropped_anew, recogniser.sure), (_turned, min(recogniser.sure, _TURNED_BELOW))
     for variants, enough in rounds:
         tries = [other for t in sure if merits[t.number] < enough for other in variants(t)]
         tries.sort(key=lambda t: _aspect(t.line))
@@ -72,8 +85,11 @@ def _merit(line: ReadLine) -> float:
     return float(np.average(confidences, weights=lengths))
 
 
-def _tighter(first: _Try) -> Iterator[_Try]:
-    yield first._replace(margin=_RETRY_MARGIN)
+def _cropped_anew(first: _Try) -> Iterator[_Try]:
+    if len(first.line.words) > 1:  # they may differ in size, or stand in a ring
+        yield first._replace(margin=_WIDE_MARGIN, cost=_APART_COST, is_apart=True)
+    else:
+        yield first._replace(margin=_MARGIN if first.margin == _WIDE_MARGIN else _WIDE_MARGIN)
 
 
 def _turned(first: _Try) -> Iterator[_Try]:

@@ -58,7 +58,7 @@ def spread(text: str, left: float, right: float, confidence: float) -> Transcrip
     return transcript
 
 
-@dataclass(frozen=True)
+@dataclass
 class UserRecogniser:
     """Calls a function that gives a text, or a text and a confidence, for each crop of a list."""
 

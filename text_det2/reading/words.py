@@ -58,6 +58,20 @@ def read_line(line: Line, transcript: Transcript, margin: float) -> ReadLine:
     return ReadLine(ReadInstance.at(line.whole, text, confidence_of(transcript), is_unread), words)
 
 
+def joined(line: Line, parts: list[ReadLine]) -> ReadLine:
+    """The line, given each of its words read as a line of its own."""
+    words = [part.words[0] for part in parts]
+    if is_right_to_left("".join(word.text for word in words)):
+        words.reverse()
+    text = ""
+    for word in words:
+        is_unspaced = not (text and word.text) or (_is_wide(text[-1]) and _is_wide(word.text))
+        text += word.text if is_unspaced else f" {word.text}"
+    confidence = float(np.mean([word.confidence for word in words]))
+    is_unread = any(word.unread for word in words)
+    return ReadLine(ReadInstance.at(line.whole, text, confidence, is_unread), words)
+
+
 def _boundaries(line: Line, margin: float) -> tuple[np.ndarray, np.ndarray]:
     """Where in the line's crop each word gives way to the next, and whether a space lies there."""
     if len(line.words) == 1:
