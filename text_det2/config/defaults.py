@@ -3,6 +3,7 @@
 import copy
 import functools
 from collections.abc import Iterator
+from dataclasses import fields
 from typing import Any
 
 import torch
@@ -58,9 +59,10 @@ def value_of(cfg: CfgNode, key: str) -> Any:
     return functools.reduce(getattr, key.split("."), cfg)
 
 
-def fields_of(node: CfgNode) -> dict[str, Any]:
-    """A node's keys as keyword arguments."""
-    return {key.lower(): value for key, value in node.items()}
+def fields_of(node: CfgNode, dataclass: type | None = None) -> dict[str, Any]:
+    """A node's keys as keyword arguments: all of them, or those that are a dataclass's fields."""
+    keys = {field.name.upper() for field in fields(dataclass)} if dataclass else node
+    return {key.lower(): value for key, value in node.items() if key in keys}
 
 
 def fill_colour(cfg: CfgNode) -> list[int]:

@@ -87,7 +87,11 @@ def register_text_dataset(
 ) -> None:
     """Make labels in any readable format, with their folder of pictures, a Detectron2 data set.
 
-    `protocol` and `shape` say how it is scored. The other options are those of `read_labels`.
+    Args:
+        name: for DATASETS.TRAIN and DATASETS.TEST.
+        labels, images: the file or folder of labels, and the folder of pictures.
+        protocol, shape: how it is scored, as for `text-det2 evaluate`.
+        layout, frame, split, classes: as for `read_labels`.
     """
     for value, choices in ((protocol, PROTOCOLS), (shape, SHAPES)):
         if value not in choices:

@@ -34,7 +34,7 @@ def _generate(
 
 def _records(backgrounds: tuple[str, ...], document_share: float) -> list[dict[str, Any]]:
     """Each holds its share of the photographs: a spawned worker knows no set that a user added."""
-    labelled = [record for own in backgrounds for record in from_dicts(DatasetCatalog.get(own))]
+    labelled = [record for name in backgrounds for record in from_dicts(DatasetCatalog.get(name))]
     photographs = [
         Photograph.of(Path(record.name), record.regions) for record in labelled if not record.page
     ]
@@ -54,7 +54,13 @@ def _records(backgrounds: tuple[str, ...], document_share: float) -> list[dict[s
 def register_synthetic(
     name: str, backgrounds: Sequence[str] = (), document_share: float = DOCUMENT_SHARE
 ) -> None:
-    """An endless set, for `TextMapper`, drawn on the pictures of these registered sets."""
+    """Make the generator's pictures an endless data set, for `TextMapper`.
+
+    Args:
+        name: for DATASETS.TRAIN.
+        backgrounds: registered sets, whose pictures are written on where they have no text.
+        document_share: of the pictures that are documents and not scenes.
+    """
     DatasetCatalog.register(name, partial(_records, tuple(backgrounds), document_share))
     MetadataCatalog.get(name).set(thing_classes=["text"])
 

@@ -6,19 +6,14 @@ import cv2
 import numpy as np
 
 from ..families.pan.text_map import CORE_INSET, CORE_WIDTH, SHORT_ASPECT, STRIDE, log_height
-from ..geometry.centre_lines import bent_centre_line, path_length, resample
+from ..geometry.centre_lines import bent_centre_line
 from ..geometry.polygons import signed_area
 from ..geometry.quads import axes, box_corners, quads_of, side_lengths
 from ..geometry.windows import FRACTION_BITS, fixed_point
+from .painting import SMALL_TEXT, cell_shares, fill, spine, stroke
 
-_SMALL_TEXT = 24.0  # pixels: larger text has more cells, so each of them weighs less
 _THINNEST_CORE = 6.0  # in thinner text the cores of neighbours share their cells
 _STRAIGHT_FILL = 0.8
-
-
-def _cells(canvas: np.ndarray) -> np.ndarray:
-    reduced = cv2.resize(canvas, None, fx=1 / STRIDE, fy=1 / STRIDE, interpolation=cv2.INTER_AREA)
-    return reduced / np.float32(255)
 
 
 def _straight_cores(quads: np.ndarray) -> np.ndarray:
@@ -58,29 +53,23 @@ def paint_text_map(
     for index in np.flatnonzero(is_text):
         if line := bent_centre_line(polygons[index], quads[index], _STRAIGHT_FILL):
             bent[index], heights[index] = line, line.thickness
-    weights = is_text * np.sqrt(_SMALL_TEXT / heights.clip(min=_SMALL_TEXT))
+    weights = is_text * np.sqrt(SMALL_TEXT / heights.clip(min=SMALL_TEXT))
     weights *= 1 + (lengths < SHORT_ASPECT * heights)  # a short word has few cells
     has_core = is_word & (heights >= _THINNEST_CORE)
     values = np.column_stack([log_height(heights), weights, weights * has_core]).tolist()
     # Text is drawn over don't-care regions, and small text over large.
     for index in np.lexsort((-np.abs(signed_area(quads)), is_text)):
-        outline = [fixed_point(polygons[index] / STRIDE)]
-        cv2.fillPoly(cells, outline, values[index], shift=FRACTION_BITS)
+        fill(cells, polygons[index] / STRIDE, values[index], None if is_text[index] else 1.5)
         if not is_text[index]:
-            cv2.polylines(cells, outline, True, values[index], 2, shift=FRACTION_BITS)
             continue
-        cv2.fillPoly(text, [fixed_point(polygons[index])], (255,), shift=FRACTION_BITS)
-        if index in bent:
-            points, height = bent[index]
-            trim = min((CORE_INSET + CORE_WIDTH / 2) * height / path_length(points), 0.49)
-            spine = fixed_point(resample(points, len(points), (trim, 1 - trim)))
-            width = max(1, round(CORE_WIDTH * height - 1))
-            cv2.polylines(core, [spine], False, (255,), width, shift=FRACTION_BITS)
+        fill(text, polygons[index], 255)
+        if line := bent.get(index):
+            stroke(core, spine(line, CORE_WIDTH, CORE_INSET), 255, CORE_WIDTH * line.thickness)
         else:
             cv2.fillConvexPoly(core, cores[index], (255,), shift=FRACTION_BITS)
 
     log_heights, text_weights, core_weights = np.moveaxis(cells, 2, 0)
     # A cell that is half text is text, or the thinnest print would never show.
-    on_text = (2 * _cells(text)).clip(max=1)
-    targets = [on_text, _cells(core), log_heights]
+    on_text = (2 * cell_shares(text, STRIDE)).clip(max=1)
+    targets = [on_text, cell_shares(core, STRIDE), log_heights]
     return np.array([targets, [text_weights, core_weights, text_weights * (on_text > 0.9)]])

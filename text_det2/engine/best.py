@@ -57,7 +57,7 @@ def read_best(folder: Path) -> Validation | None:
 def _validation_checksum(cfg: CfgNode) -> int:
     """Of the validation pictures' names and boxes, wherever their folder lies."""
     pictures = [
-        (Path(record["file_name"]).name, [own["bbox"] for own in record.get("annotations", [])])
+        (Path(record["file_name"]).name, [word["bbox"] for word in record.get("annotations", [])])
         for name in cfg.DATASETS.TEST
         if name.endswith("_val")
         for record in DatasetCatalog.get(name)

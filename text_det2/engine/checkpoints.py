@@ -25,15 +25,6 @@ _PLAIN_DATA = {
     *(f"numpy.{core}.numeric._frombuffer" for core in ("core", "_core")),
     *("numpy.ndarray", "numpy.dtype", "collections.OrderedDict", "_codecs.encode"),
 }
-_DAMAGED = (
-    pickle.UnpicklingError,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
 
 
 class _PlainUnpickler(pickle.Unpickler):
@@ -47,7 +38,7 @@ class _PlainUnpickler(pickle.Unpickler):
 def _reporting_damage(path: str | Path) -> Iterator[None]:
     try:
         yield
-    except _DAMAGED as error:
+    except Exception as error:  # unpickling damaged bytes can raise any kind
         raise InputError(f"{path}: not a checkpoint of plain tensors, or a damaged one") from error
 
 

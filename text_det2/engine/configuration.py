@@ -4,22 +4,16 @@ import difflib
 from collections.abc import Sequence
 from pathlib import Path
 
-import yaml
 from detectron2 import modeling
 from detectron2.config import CfgNode, get_cfg
 from detectron2.utils.file_io import PathManager
 
 from ..config.defaults import add_text_config, all_keys, check_values, value_of
 from ..errors import InputError
+from ..modeling.stages import STAGES
 
 # iopath's telemetry is a stub that prints a traceback on the first file opened.
 PathManager.set_logging(False)
-
-_REGISTRIES = {
-    "MODEL.META_ARCHITECTURE": modeling.META_ARCH_REGISTRY,
-    "MODEL.BACKBONE.NAME": modeling.BACKBONE_REGISTRY,
-    "MODEL.ROI_HEADS.NAME": modeling.ROI_HEADS_REGISTRY,
-}
 
 
 def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
@@ -38,14 +32,7 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
         cfg.merge_from_file(str(path), allow_unsafe=False)
     except KeyError as error:
         raise InputError(f"{path}: {unknown(error.args[0].split()[-1])}") from error
-    except (
-        AssertionError,
-        AttributeError,
-        OSError,
-        TypeError,
-        ValueError,
-        yaml.YAMLError,
-    ) as error:
+    except Exception as error:  # YAML and yacs have no one kind of error for a faulty file
         raise InputError(f"{path}: {error}") from error
 
     if len(overrides) % 2:
@@ -63,7 +50,13 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
 
 
 def check_registered(cfg: CfgNode) -> None:
-    for key, registry in _REGISTRIES.items():
+    registries = {
+        "MODEL.META_ARCHITECTURE": modeling.META_ARCH_REGISTRY,
+        "MODEL.BACKBONE.NAME": modeling.BACKBONE_REGISTRY,
+        "MODEL.ROI_HEADS.NAME": modeling.ROI_HEADS_REGISTRY,
+        "MODEL.FAMILY": {"", *STAGES},
+    }
+    for key, registry in registries.items():
         if (name := value_of(cfg, key)) not in registry:
             raise InputError(
                 f"{key} is {name!r}, which is not registered. "

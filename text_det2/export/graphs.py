@@ -52,8 +52,8 @@ def _traced(stages: Stages, name: str, tensors: list[Tensor]) -> bytes:
         # The tracer warns of each assertion in Detectron2, and of its own deprecation.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            _OneStage(stages, name).eval(),
-            tuple(tensors),
+            stages.eval(),
+            (name, *tensors),
             stream,
             input_names=[array.name for array in inputs],
             output_names=[array.name for array in outputs],
@@ -62,15 +62,6 @@ def _traced(stages: Stages, name: str, tensors: list[Tensor]) -> bytes:
             dynamo=False,
         )
     return stream.getvalue()
-
-
-class _OneStage(torch.nn.Module):
-    def __init__(self, stages: Stages, name: str) -> None:
-        super().__init__()
-        self.stages, self.name = stages, name
-
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.stages(self.name, *inputs))
 
 
 def _folded(traced: bytes) -> onnx.ModelProto:

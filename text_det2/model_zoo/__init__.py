@@ -33,7 +33,14 @@ def get_checkpoint_url(config_path: str) -> str:
 
 
 def get_config(config_path: str, trained: bool = False) -> "CfgNode":
-    """A config, set to start from its trained weights if `trained`, and else from ImageNet's."""
+    """
+    Args:
+        config_path: under `configs/`, such as `General/pan_rcnn_lite.yaml`.
+        trained: whether to start from its trained weights, and not from ImageNet's.
+
+    Returns:
+        The config, which may still be changed.
+    """
     require_training_stack()
     from ..engine.configuration import load_config
 
@@ -44,7 +51,14 @@ def get_config(config_path: str, trained: bool = False) -> "CfgNode":
 
 
 def get(config_path: str, trained: bool = False, device: str | None = None) -> "nn.Module":
-    """The model of a config, in training mode as Detectron2's own zoo gives it."""
+    """
+    Args:
+        config_path, trained: as for `get_config`.
+        device: by default CUDA, if there is a device for it.
+
+    Returns:
+        The model, in training mode as Detectron2's own zoo gives it.
+    """
     cfg = get_config(config_path, trained)
     from detectron2.modeling import build_model
 

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import torch
-from detectron2.structures import BitMasks, Boxes, Instances, polygons_to_bitmask
+from detectron2.structures import Boxes, Instances, PolygonMasks, polygons_to_bitmask
 
-from ..geometry.finish import finish
 from ..geometry.instance import TextInstance
 from ..geometry.masks import trace
 from ..geometry.quads import box_corners, enclosing_rectangle
@@ -60,43 +59,28 @@ def to_instances(
     return instances.to(device)
 
 
-def in_original_picture(
-    words: Sequence[TextInstance],
-    seen: Sequence[int],
-    record: dict[str, Any],
-    device: torch.device,
-    masks: bool,
-) -> Instances:
-    """Words found at the size `seen`. Detectron2's own post-processing rescales boxes alone."""
-    height, width = record.get("height", seen[0]), record.get("width", seen[1])
-    scale = np.array([width / seen[1], height / seen[0]])
-    finished = finish([word.moved(scale) for word in words], width, height)
-    return to_instances(finished, (height, width), device, masks)
+def _outlines(boxes: Boxes, masks: torch.Tensor | None) -> list[np.ndarray]:
+    """The (K, 2) outline of each of (N, H, W) `masks`, or its box's where there is none."""
+    corners = box_corners(boxes.tensor.double().cpu().numpy())
+    traced = [None] * len(corners) if masks is None else map(trace, masks.cpu().numpy())
+    pairs = zip(traced, corners, strict=True)
+    return [box if points is None else points + 0.5 for points, box in pairs]
 
 
 def flat_outlines(truth: Instances) -> list[list[np.ndarray]]:
     """Each labelled word's pieces, from whatever a mapper gave: polygons, bitmaps or boxes."""
-    corners = box_corners(truth.gt_boxes.tensor.cpu().numpy())
-    if not truth.has("gt_masks"):
-        return [[box.ravel()] for box in corners]
-    if not isinstance(truth.gt_masks, BitMasks):
-        return truth.gt_masks.polygons
-    traced = [trace(mask) for mask in truth.gt_masks.tensor.cpu().numpy()]
-    return [
-        [(box if points is None else points + 0.5).ravel()]
-        for points, box in zip(traced, corners, strict=True)
-    ]
+    masks = truth.get_fields().get("gt_masks")
+    if isinstance(masks, PolygonMasks):
+        return masks.polygons
+    return [[word.ravel()] for word in _outlines(truth.gt_boxes, masks.tensor if masks else None)]
 
 
 def to_words(instances: Instances) -> list[TextInstance]:
     """The words in any model's predictions: its polygons, or else its masks, or else its boxes."""
-    instances = instances.to("cpu")
     if instances.has("pred_polygons"):
-        polygons, quads = instances.pred_polygons, instances.pred_quads.double().numpy()
+        polygons, quads = instances.pred_polygons, instances.pred_quads.double().cpu().numpy()
     else:
-        polygons = quads = list(box_corners(instances.pred_boxes.tensor.double().numpy()))
-        if instances.has("pred_masks"):
-            traced = [trace(mask) for mask in instances.pred_masks.numpy()]
-            polygons = [q if t is None else t + 0.5 for t, q in zip(traced, quads, strict=True)]
-            quads = [enclosing_rectangle(polygon) for polygon in polygons]
+        masks = instances.get_fields().get("pred_masks")
+        polygons = _outlines(instances.pred_boxes, masks)
+        quads = polygons if masks is None else map(enclosing_rectangle, polygons)
     return list(map(TextInstance, polygons, quads, instances.scores.tolist()))

@@ -1,7 +1,29 @@
 """Small building blocks that the networks share."""
 
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, dataclass_transform
+
+from detectron2.config import configurable
 from detectron2.layers import get_norm
 from torch import nn
+
+
+@dataclass_transform()
+def dataclass_module[M: nn.Module](cls: type[M]) -> type[M]:
+    """`dataclass` for a module, and `configurable` too if it has `from_config`.
+
+    A field that holds layers takes no default, since the class's value would hide them.
+    """
+    assign = dataclass(cls, eq=False, repr=False).__init__
+
+    @wraps(assign)
+    def init(self: M, *args: Any, **fields: Any) -> None:
+        nn.Module.__init__(self)
+        assign(self, *args, **fields)
+
+    cls.__init__ = configurable(init) if hasattr(cls, "from_config") else init
+    return cls
 
 
 def conv_block(

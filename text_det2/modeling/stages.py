@@ -8,7 +8,6 @@ import torch
 from detectron2.config import CfgNode
 from torch import Tensor, nn
 
-from ..errors import InputError
 from ..families import Family, Runner, Stage
 
 STAGES: dict[str, type["Stages"]] = {}
@@ -37,11 +36,9 @@ class Stages(nn.Module):
 
 
 def stages_of(cfg: CfgNode, model: nn.Module) -> Stages | None:
-    """Those of MODEL.FAMILY or, where the config names none, of the family whose parts it has."""
-    if (name := cfg.MODEL.FAMILY) and name not in STAGES:
-        raise InputError(f"MODEL.FAMILY {name!r} is not registered. Name its module with --import.")
-    fitting = (STAGES[family].of(cfg, model) for family in ([name] if name else STAGES))
-    return next(filter(None, fitting), None)
+    """Those of MODEL.FAMILY if the model has its parts, or else of a family whose parts it has."""
+    names = sorted(STAGES, key=lambda name: name != cfg.MODEL.FAMILY)
+    return next(filter(None, (STAGES[name].of(cfg, model) for name in names)), None)
 
 
 def to_arrays(stage: Stage, outputs: Sequence[Tensor]) -> list[Any]:

@@ -1,5 +1,3 @@
 """The cascade between its networks: from a block map to blocks, centre lines and words."""
 
-from .family import CascadeFamily
-
-__all__ = ["CascadeFamily"]
+from .family import CascadeFamily as CascadeFamily

@@ -11,7 +11,7 @@ import numpy as np
 from ...geometry.frames import box_frames, enclosing_frame, frame_sides, with_sides
 from ...geometry.polygons import bounding_box
 from ...geometry.windows import Window
-from .maps import LOG_HEIGHT, PROBABILITY, STRIDE, from_log_height
+from .maps import HEIGHTS, LOG_HEIGHT, PROBABILITY, STRIDE, from_log_height
 
 _BAND = 1.3  # octaves of text height that one crop serves
 _REACH = 0.8  # bands from a crop's own height: a word between two bands is whole in both
@@ -67,7 +67,7 @@ class BlockFinder:
                 part = np.s_[top : top + height, left : left + width]
                 is_owned, text_height = owners[part] == label, 0.0
                 if self.text_height and is_owned.any():
-                    text_height = from_log_height(maps[LOG_HEIGHT][part][is_owned].mean())
+                    text_height = from_log_height(float(maps[LOG_HEIGHT][part][is_owned].mean()))
                 if is_owned.sum() * STRIDE**2 > _LEAST_AREA * text_height**2:
                     cells = cv2.convexHull(cv2.findNonZero((labels[part] == label).view(np.uint8)))
                     corners = (cells.reshape(-1, 1, 2) + _CELL_CORNERS + (left, top)) * STRIDE
@@ -87,7 +87,7 @@ class BlockFinder:
             yield is_text, is_text
             return
         labels = cv2.connectedComponents(self._joined(is_text))[1][is_text]
-        heights = maps[LOG_HEIGHT][is_text].clip(-3, 5)
+        heights = maps[LOG_HEIGHT][is_text].clip(*HEIGHTS.limits)
         means = np.bincount(labels, heights) / np.maximum(np.bincount(labels), 1)
         offsets = np.full(is_text.shape, np.inf, np.float32)
         offsets[is_text] = (heights - means[labels]) / _BAND

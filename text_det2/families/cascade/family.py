@@ -1,6 +1,6 @@
 """The cascade's stages in turn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -22,8 +22,16 @@ PATCH_SHAPE = (32, 96)  # what the English classifier sees of a word
 STAGES = BLOCKS, LINES, INSTANCES, ENGLISH = "blocks", "lines", "instances", "english"
 
 
-def _network(run: Runner, stage: str) -> Callable[[np.ndarray], np.ndarray]:
-    return lambda pixels: run(stage, pixels)[0]
+def _on_crops(
+    run: Runner, stage: str, windows: Sequence[Window], cut: Cutter, lines: Sequence[Line] = ()
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each window's index, with the stage's output for its crop and any line of its own."""
+
+    def crop_of(index: int) -> np.ndarray:
+        crop = cut(window := windows[index])
+        return with_line(crop, window, lines[index].polygon) if lines else crop
+
+    return in_batches(lambda pixels: run(stage, pixels)[0], windows, crop_of)
 
 
 def patch_window(quad: np.ndarray) -> Window:
@@ -67,11 +75,8 @@ class CascadeFamily(Family):
             of_blocks = [block.window for block in blocks]
             windows = [of_blocks[line.block] for line in lines]
 
-        def crop_of(index: int) -> np.ndarray:
-            return with_line(cut(windows[index]), windows[index], lines[index].polygon)
-
         words, sources = [], []
-        for index, maps in in_batches(_network(run, INSTANCES), windows, crop_of):
+        for index, maps in _on_crops(run, INSTANCES, windows, cut, lines):
             mask = maps[PROBABILITY]
             polygon = mask_outline(mask, windows[index].frame)
             if polygon is not None:
@@ -93,13 +98,9 @@ class CascadeFamily(Family):
         maps = run(BLOCKS, image[None])[0][0]
         blocks, block_map = self.blocks(maps), maps[PROBABILITY]
         windows = [block.window for block in blocks]
-
-        def crop_of(index: int) -> np.ndarray:
-            return cut(windows[index])
-
         lines = [
             line
-            for index, crop_maps in in_batches(_network(run, LINES), windows, crop_of)
+            for index, crop_maps in _on_crops(run, LINES, windows, cut)
             for line in self.lines(crop_maps, windows[index], blocks[index], index, block_map)
         ]
         return block_map, blocks, lines
@@ -113,5 +114,5 @@ class CascadeFamily(Family):
         self, words: list[TextInstance], run: Runner, cut: Cutter
     ) -> list[TextInstance]:
         windows = [patch_window(word.quad) for word in words]
-        outputs = in_batches(_network(run, ENGLISH), windows, lambda index: cut(windows[index]))
+        outputs = _on_crops(run, ENGLISH, windows, cut)
         return list(compress(words, (score >= self.english_threshold for _, score in outputs)))

@@ -10,6 +10,7 @@ from .trunk import build_trunk, pyramid_inputs
 
 @BACKBONE_REGISTRY.register()
 def build_text_fpn_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> FPN:
+    """Like `build_pan_backbone`, in its arguments and its levels, but by the keys of MODEL.FPN."""
     trunk = build_trunk(cfg, input_shape)
     fpn = FPN(trunk, pyramid_inputs(trunk), cfg.MODEL.FPN.OUT_CHANNELS, cfg.MODEL.FPN.NORM)
     for layer in [*fpn.lateral_convs, *fpn.output_convs]:

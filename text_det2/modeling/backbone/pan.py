@@ -9,6 +9,7 @@ from detectron2.modeling import BACKBONE_REGISTRY, Backbone
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ...config.defaults import fields_of
 from ..layers import conv_block, init_gaussian
 from .trunk import PYRAMID_STRIDES, build_trunk, pyramid_inputs
 
@@ -77,7 +78,7 @@ class PAN(Backbone):
         *,
         channels: int,
         dilations: Sequence[int],
-        kernels: Sequence[int],
+        gau_kernels: Sequence[int],
         norm: str,
         init_std: float,
     ) -> None:
@@ -86,8 +87,8 @@ class PAN(Backbone):
         self.in_features = pyramid_inputs(bottom_up)
         c2, c3, c4 = (bottom_up.output_shape()[name].channels for name in self.in_features)
         self.fpa = FeaturePyramidAttention(c4, channels, dilations, norm, init_std)
-        self.gau3 = GlobalAttentionUpsample(c3, channels, kernels[1], norm, init_std)
-        self.gau2 = GlobalAttentionUpsample(c2, channels, kernels[0], norm, init_std)
+        self.gau3 = GlobalAttentionUpsample(c3, channels, gau_kernels[1], norm, init_std)
+        self.gau2 = GlobalAttentionUpsample(c2, channels, gau_kernels[0], norm, init_std)
 
         self._out_features = ["p2", "p3", "p4"]
         self._out_feature_channels = dict.fromkeys(self._out_features, channels)
@@ -107,11 +108,11 @@ class PAN(Backbone):
 
 @BACKBONE_REGISTRY.register()
 def build_pan_backbone(cfg: CfgNode, input_shape: ShapeSpec) -> PAN:
-    return PAN(
-        build_trunk(cfg, input_shape),
-        channels=cfg.MODEL.PAN.CHANNELS,
-        dilations=cfg.MODEL.PAN.DILATIONS,
-        kernels=cfg.MODEL.PAN.GAU_KERNELS,
-        norm=cfg.MODEL.PAN.NORM,
-        init_std=cfg.MODEL.INIT_STD,
-    )
+    """Gives p2, p3 and p4 from the trunk of MODEL.TRUNK. See `PAN` for the shapes.
+
+    Args:
+        cfg: with the keys of MODEL.PAN.
+        input_shape: that of the images, for a trunk from Detectron2's registry.
+    """
+    trunk = build_trunk(cfg, input_shape)
+    return PAN(trunk, init_std=cfg.MODEL.INIT_STD, **fields_of(cfg.MODEL.PAN))

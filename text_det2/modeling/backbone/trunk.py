@@ -15,15 +15,6 @@ from torch import Tensor, nn
 from ...errors import InputError
 
 PYRAMID_STRIDES = (4, 8, 16)
-_REFUSALS = (
-    AssertionError,
-    AttributeError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
 
 # timm warns of the classifier's weights whenever a model is loaded without its classifier.
 logging.getLogger("timm.models._builder").addFilter(
@@ -39,7 +30,7 @@ def create_timm_model(name: str, pretrained: bool, **options: Any) -> nn.Module:
         )
     try:
         return timm.create_model(name, pretrained=pretrained, **options)
-    except _REFUSALS as error:  # a failed download, an unknown tag, or no feature maps
+    except Exception as error:  # a failed download, an unknown tag, or no feature maps
         raise InputError(f"timm cannot give {name!r}: {error}") from error
 
 
@@ -91,7 +82,7 @@ class TimmTrunk(Backbone):
         advice = "Choose a convolutional one, such as resnet50 or convnext_tiny."
         try:
             features = self.net.eval()(torch.zeros(1, 3, height, width))
-        except _REFUSALS as error:
+        except Exception as error:
             raise InputError(
                 f"{name} cannot be a trunk: it needs pictures of a set size ({error}). {advice}"
             ) from error

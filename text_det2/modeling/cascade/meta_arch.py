@@ -15,28 +15,27 @@ from detectron2.modeling import META_ARCH_REGISTRY
 from detectron2.utils.events import get_event_storage
 from torch import Tensor, nn
 
-from ...config.defaults import fields_of, fill_colour
+from ...config.defaults import check_values, fields_of, fill_colour
 from ...errors import InputError
 from ...families import Runner
 from ...families.cascade import CascadeFamily
 from ...families.cascade.family import BLOCKS, ENGLISH, INSTANCES, LINES
 from ...geometry.polygons import joined_pieces, signed_area
 from ..backbone.trunk import build_trunk
-from ..divergence import finite_losses
-from ..instances import flat_outlines, in_original_picture
+from ..instances import flat_outlines
 from ..stages import Stages, array_runner
+from ..text_model import TextModel
 from ..turns import TakesTurns
-from ..weights import TRUNK, check_fit
+from ..weights import TRUNK
 from .networks import BlockFCN, EnglishClassifier, InstanceNetworks, with_line_channel
-from .phases import Schedule
+from .phases import Schedule, TrunkRate
 from .samples import Picture, Sampler, check_transcribed
 from .steps import TrainingSteps
 from .targets import Painter, Word
-from .trunk_rate import TrunkRate
 
 
 @META_ARCH_REGISTRY.register()
-class TextCascade(nn.Module, TakesTurns):
+class TextCascade(TextModel, TakesTurns):
     """Each training step belongs to one of the networks. `steps.schedule` says to which.
 
     Args:
@@ -45,7 +44,7 @@ class TextCascade(nn.Module, TakesTurns):
         steps: each network's samples and losses.
         pixel_mean, pixel_std: three values each, in the order of `input_format`.
         threshold: the lowest score kept.
-        full_masks: whether to add (N, H, W) `pred_masks`.
+        full_masks, channels_last: as for `PanRCNN`.
 
     Returns:
         As `PanRCNN` does.
@@ -74,13 +73,12 @@ class TextCascade(nn.Module, TakesTurns):
         self.register_buffer("pixel_mean", torch.tensor([*pixel_mean, 128.0])[:, None, None], False)
         deviations = torch.tensor([*pixel_std, sum(pixel_std) / 3])
         self.register_buffer("pixel_std", deviations[:, None, None], False)
-        self.wants_bgr = input_format == "BGR"
-        self.threshold, self.full_masks = threshold, full_masks
-        self.memory_format = torch.channels_last if channels_last else torch.contiguous_format
-        self.to(memory_format=self.memory_format)
+        self.wants_bgr, self.threshold = input_format == "BGR", threshold
+        self.set_up(full_masks, channels_last)
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
+        check_values(cfg)  # its crop sizes may have been set in code, for any trainer
         keys = cfg.MODEL.CASCADE
         if keys.INSTANCES.CROP_SIZE and not keys.BLOCKS.TEXT_HEIGHT:
             raise InputError("MODEL.CASCADE.INSTANCES.CROP_SIZE needs BLOCKS.TEXT_HEIGHT above 0.")
@@ -90,34 +88,23 @@ class TextCascade(nn.Module, TakesTurns):
             | {"fill": fill_colour(cfg)}
         )
         trunk = partial(build_trunk, cfg, ShapeSpec(channels=3))
-        outputs = 2 if keys.BLOCKS.TEXT_HEIGHT else 1
+        # Each map's second channel is the text's height, or else IA-CNN's quality.
+        outputs = 2 if keys.BLOCKS.TEXT_HEIGHT else 1, 2 if keys.QUALITY_RAMP else 1
         common = {"skips": keys.SKIPS, "init_std": cfg.MODEL.INIT_STD}
         # Detectron2 has seeded NumPy's global state for this rank.
         rng = np.random.default_rng(np.random.randint(2**31))
         painter, crop_size = Painter(**fields_of(keys.TARGETS)), tuple(keys.TRAIN_CROP_SIZE)
-        return {
-            "block_fcn": BlockFCN(trunk(), widths=keys.BLOCK_WIDTHS, outputs=outputs, **common),
-            "instance_networks": InstanceNetworks(
-                trunk(),
-                widths=keys.LINE_WIDTHS,
-                outputs=(outputs, 2 if keys.QUALITY_RAMP else 1),
-                **common,
-            ),
+        sampler = Sampler(family, painter, rng, crop_size, keys.CROPS_PER_IMAGE)
+        steps = TrainingSteps(Schedule.from_config(cfg), sampler, **fields_of(keys, TrainingSteps))
+        return super().from_config(cfg) | {
+            "block_fcn": BlockFCN(trunk(), keys.BLOCK_WIDTHS, outputs[0], **common),
+            "instance_networks": InstanceNetworks(trunk(), keys.LINE_WIDTHS, outputs, **common),
             "family": family,
-            "steps": TrainingSteps(
-                Schedule.from_config(cfg),
-                Sampler(family, painter, rng, crop_size, keys.CROPS_PER_IMAGE),
-                keys.SCALE_LOSS_WEIGHTS,
-                keys.DICE_WEIGHT,
-                keys.QUALITY_RAMP,
-                keys.MINED_SHARE,
-            ),
+            "steps": steps,
             "pixel_mean": cfg.MODEL.PIXEL_MEAN,
             "pixel_std": cfg.MODEL.PIXEL_STD,
             "input_format": cfg.INPUT.FORMAT,
             "threshold": cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST,
-            "full_masks": cfg.TEST.FULL_MASKS,
-            "channels_last": cfg.MODEL.CHANNELS_LAST,
         }
 
     @property
@@ -144,8 +131,6 @@ class TextCascade(nn.Module, TakesTurns):
         if self.training and any(name.startswith(TRUNK) for name in state_dict):
             logging.getLogger("detectron2").info("Of an R-CNN's weights, only the trunk is taken.")
             state_dict = self.with_trunks_from(state_dict)
-        # Detectron2's checkpointer only warns of weights that do not fit.
-        check_fit(self, state_dict)
         return super().load_state_dict(state_dict, *args, **kwargs)
 
     def with_trunks_from(self, other: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -193,20 +178,10 @@ class TextCascade(nn.Module, TakesTurns):
     def on_device(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, device=self.device)
 
-    def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
-        if self.training:
-            found = finite_losses(self._losses, batched_inputs)
-            if len(found) == 1:  # Detectron2 would log it only as the total
-                get_event_storage().put_scalars(**{k: v.item() for k, v in found.items()})
-            return found
-        outputs = []
-        for record in batched_inputs:
-            (image,) = self._padded_images([record])
-            words = self.family.look(image, self.run, self.threshold).words
-            seen = tuple(record["image"].shape[1:])
-            moved = in_original_picture(words, seen, record, self.device, self.full_masks)
-            outputs.append({"instances": moved})
-        return outputs
+    def inference(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        images = (self._padded_images([record])[0] for record in records)
+        found = (self.family.look(image, self.run, self.threshold).words for image in images)
+        return list(map(self.output, found, records))
 
     def _padded_images(self, records: list[dict[str, Any]]) -> list[np.ndarray]:
         """(H, W, 3) RGB bytes, all of one size that the block FCN takes."""
@@ -231,14 +206,17 @@ class TextCascade(nn.Module, TakesTurns):
             pictures.append(Picture(image, words, regions.cpu().numpy(), self.family.fill))
         return pictures
 
-    def _losses(self, records: list[dict[str, Any]]) -> dict[str, Tensor]:
+    def losses(self, records: list[dict[str, Any]]) -> dict[str, Tensor]:
         trains_filter = self.family.english_threshold and ENGLISH in self.steps.schedule.turns
         if trains_filter and "texts" not in records[0]:
             raise InputError(
                 "The English classifier needs transcriptions, which this mapper drops. "
                 "Use TextTrainer, or set MODEL.CASCADE.ENGLISH_THRESH to 0."
             )
-        return self.steps(self, self._pictures(records), get_event_storage().iter)
+        losses = self.steps(self, self._pictures(records), get_event_storage().iter)
+        if len(losses) == 1:  # Detectron2 would log it only as the total
+            get_event_storage().put_scalars(**{name: loss.item() for name, loss in losses.items()})
+        return losses
 
 
 class CascadeStages(Stages):

@@ -60,7 +60,7 @@ class BlockFCN(nn.Module):
     size_divisibility = int(16 / min(SCALES))
 
     def __init__(
-        self, trunk: Backbone, *, widths: Sequence[int], skips: bool, outputs: int, init_std: float
+        self, trunk: Backbone, widths: Sequence[int], outputs: int, skips: bool, init_std: float
     ) -> None:
         super().__init__()
         first = nn.Sequential(trunk, Unpooling(trunk, widths, skips, init_std))
@@ -91,10 +91,9 @@ class InstanceNetworks(nn.Module):
     def __init__(
         self,
         trunk: Backbone,
-        *,
         widths: Sequence[int],
-        skips: bool,
         outputs: tuple[int, int],
+        skips: bool,
         init_std: float,
     ) -> None:
         super().__init__()
@@ -133,9 +132,9 @@ def with_line_channel(weight: Tensor) -> Tensor:
 class EnglishClassifier(nn.Sequential):
     """From (B, 3, H, W) word patches to (B,) logits of their being in Latin letters or digits."""
 
-    def __init__(self, widths: Sequence[int] = (16, 32, 48, 64)) -> None:
-        layers = []
-        for pair in pairwise([3, *widths]):
+    def __init__(self) -> None:
+        widths, layers = (3, 16, 32, 48, 64), []
+        for pair in pairwise(widths):
             layers += [conv_block(*pair, 3, "BN"), nn.MaxPool2d(2)]
         super().__init__(*layers[:-1], nn.Conv2d(widths[-1], 1, 1))
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate, compress
 from typing import Any, NamedTuple
 
+import torch
 from detectron2.config import CfgNode
+from detectron2.engine import HookBase
 
 from ...errors import InputError
 from ...families.cascade.family import STAGES as TURNS
@@ -53,6 +55,23 @@ class Schedule:
         """From 0 at the start of the run to 1 at the end of the last phase with this turn."""
         ends = compress(self._ends, (turn in phase.turns for phase in self.phases))
         return min(1.0, step / max(1, *ends))
+
+
+@dataclass(eq=False)
+class TrunkRate(HookBase):
+    """Lowers the shared trunk's rate (section 4.3), for any optimiser, by shortening its steps."""
+
+    schedule: Schedule
+    weights: list[torch.Tensor]
+
+    def before_step(self) -> None:
+        self.rate = self.schedule.phase(self.trainer.iter).trunk_rate
+        self.before = [weight.detach().clone() for weight in self.weights if self.rate != 1]
+
+    @torch.no_grad()
+    def after_step(self) -> None:
+        for weight, before in zip(self.weights, self.before, strict=False):
+            weight.lerp_(before, 1 - self.rate)
 
 
 def _is_phase(phase: Any) -> bool:

@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import shapely
@@ -22,8 +21,6 @@ from ...geometry.polygons import to_shapes
 from ...geometry.quads import box_corners, quad_of
 from ...geometry.windows import Cutter, Window
 from .targets import InstanceTarget, Painter, Targets, Word, instance_target, line_outline
-
-T = TypeVar("T")
 
 _SCALE_NOISE = 0.25  # in octaves: the deviation of a predicted text height, or more
 _ON_TEXT = 0.3  # of a found line's area
@@ -153,7 +150,7 @@ class Sampler:
             labels.append(bool(word and word.text and is_english(word.text)))
         return np.stack(crops), np.array(labels, np.float32)
 
-    def _chosen(
+    def _chosen[T](
         self, pictures: Sequence[Picture], items: Sequence[Sequence[T]], negatives: float
     ) -> list[tuple[Picture, T | None]]:
         """Items with their pictures, and None for a crop of background."""

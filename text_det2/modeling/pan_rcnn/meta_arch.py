@@ -9,15 +9,15 @@ from detectron2.modeling import META_ARCH_REGISTRY, GeneralizedRCNN
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor
 
-from ..divergence import finite_losses
-from ..instances import in_original_picture, to_words
-from ..weights import TEXT_MAP, check_fit
+from ..instances import to_words
+from ..text_model import TextModel
+from ..weights import TEXT_MAP
 from .roi_heads import QuadROIHeads
 from .rpn import TextRPN
 
 
 @META_ARCH_REGISTRY.register()
-class PanRCNN(GeneralizedRCNN):
+class PanRCNN(TextModel, GeneralizedRCNN):
     """Takes any backbone and any proposal generator, under `QuadROIHeads`.
 
     Args:
@@ -33,22 +33,15 @@ class PanRCNN(GeneralizedRCNN):
     @configurable
     def __init__(self, *, full_masks: bool, channels_last: bool, **stock: Any) -> None:
         super().__init__(**stock)
-        self.full_masks = full_masks
-        self.memory_format = torch.channels_last if channels_last else torch.contiguous_format
-        self.to(memory_format=self.memory_format)
+        self.set_up(full_masks, channels_last)
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
-        return super().from_config(cfg) | {
-            "full_masks": cfg.TEST.FULL_MASKS,
-            "channels_last": cfg.MODEL.CHANNELS_LAST,
-        }
+        return GeneralizedRCNN.from_config(cfg) | super().from_config(cfg)
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
         if not self.training and not any(name.startswith(TEXT_MAP) for name in state_dict):
             self.roi_heads.text_map = None  # weights trained without one detect without one
-        # Detectron2's checkpointer only warns of weights that do not fit.
-        check_fit(self, state_dict)
         return super().load_state_dict(state_dict, *args, **kwargs)
 
     def preprocess_image(self, batched_inputs: list[dict[str, Any]]) -> ImageList:
@@ -56,12 +49,7 @@ class PanRCNN(GeneralizedRCNN):
         images.tensor = images.tensor.contiguous(memory_format=self.memory_format)
         return images
 
-    def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
-        if not self.training:
-            return self.inference(batched_inputs)
-        return finite_losses(self._losses, batched_inputs)
-
-    def _losses(self, batched_inputs: list[dict[str, Any]]) -> dict[str, Tensor]:
+    def losses(self, batched_inputs: list[dict[str, Any]]) -> dict[str, Tensor]:
         images = self.preprocess_image(batched_inputs)
         truth = [picture["instances"].to(self.device) for picture in batched_inputs]
         nothing = Boxes(torch.zeros(0, 4))
@@ -88,10 +76,4 @@ class PanRCNN(GeneralizedRCNN):
         if not do_postprocess or not isinstance(self.roi_heads, QuadROIHeads):
             return super().inference(batched_inputs, detected_instances, do_postprocess)
         found = super().inference(batched_inputs, detected_instances, do_postprocess=False)
-        outputs = []
-        for words, record in zip(found, batched_inputs, strict=True):
-            moved = in_original_picture(
-                to_words(words), words.image_size, record, self.device, self.full_masks
-            )
-            outputs.append({"instances": moved})
-        return outputs
+        return list(map(self.output, map(to_words, found), batched_inputs))

@@ -66,7 +66,8 @@ def sample_bilinear(features: Tensor, images: Tensor, points: Tensor) -> Tensor:
     """(R, P, C) values of (B, C, H, W) features at (R, P, 2) points of the (R,) `images`.
 
     Points are x, y in cells, with a cell's centre at + 0.5. Beyond the edge, the edge repeats.
-    `grid_sample` takes as many points from each picture of a batch, and RoIs are not so spread.
+    `grid_sample` gives the same, but on a CPU it takes 1.6 times as long to train with, and 7
+    times as long in ONNX Runtime.
     """
     _, channels, height, width = features.shape
     rows = features.permute(0, 2, 3, 1).reshape(-1, channels)

@@ -1,14 +1,17 @@
 """Text or not, and a quadrilateral, for each RoI (Eq. 2 and 3)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
+from detectron2.config import CfgNode
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ...config.defaults import fields_of
 from ...geometry.overlap import quad_iou
 from ...geometry.quads import axes, make_convex
-from ..layers import init_gaussian
+from ..layers import dataclass_module, init_gaussian
 
 _CYCLIC_SHIFTS = [[(start + corner) % 4 for corner in range(4)] for start in range(4)]
 
@@ -63,29 +66,26 @@ def favour_long(scores: Tensor, quads: Tensor, long_aspect: float) -> Tensor:
     return scores ** (aspect / long_aspect).clamp(1, 4).rsqrt()
 
 
+@dataclass_module
 class QuadPredictor(nn.Module):
-    """Two linear layers over each RoI's vector, and their losses."""
+    """Two linear layers over each RoI's vector, and their losses. See MODEL.QUAD_HEAD's keys."""
 
-    def __init__(
-        self,
-        in_channels: int,
-        *,
-        offset_scale: float,
-        beta: float,
-        loss_weight: float,
-        loss_units: str,
-        score_ramp: Sequence[float],
-    ) -> None:
-        """See the keys of `MODEL.QUAD_HEAD` for the options."""
-        super().__init__()
-        self.score = nn.Linear(in_channels, 1)
-        self.offsets = nn.Linear(in_channels, 8)
+    in_channels: int
+    offset_scale: float
+    beta: float
+    loss_weight: float
+    loss_units: str
+    score_ramp: Sequence[float]
+
+    def __post_init__(self) -> None:
+        self.score = nn.Linear(self.in_channels, 1)
+        self.offsets = nn.Linear(self.in_channels, 8)
         init_gaussian(self, 0.01)
-        self.offset_scale = offset_scale
-        self.beta = beta
-        self.loss_weight = loss_weight
-        self.loss_units = loss_units
-        self.score_ramp = score_ramp
+
+    @classmethod
+    def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
+        """`cfg` is the node MODEL.QUAD_HEAD."""
+        return fields_of(cfg, cls) | {"beta": cfg.SMOOTH_L1_BETA}
 
     def forward(self, vectors: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
         """Logits (R,) and quads (R, 4, 2) in pixels."""

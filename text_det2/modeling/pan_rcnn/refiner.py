@@ -8,9 +8,11 @@ from detectron2.config import CfgNode
 from detectron2.layers import ShapeSpec
 from torch import Tensor, nn
 
+from ...config.defaults import fields_of
 from ...geometry.frames import quad_frames
 from ...geometry.overlap import best_overlaps
 from ...geometry.quads import make_convex
+from ..layers import dataclass_module
 from .pooling import SkipFrameAlign
 from .quad_head import QuadPredictor
 from .shared_heads import LightHead
@@ -20,22 +22,15 @@ _LEAST_IOU = 0.2  # with a word, for a quad to be pulled towards it
 _LEAST_WEIGHT = 0.05  # of an RoI on text, in choosing those to train on
 
 
+@dataclass_module
 class QuadRefiner(nn.Module):
     """The quad head again, with each quad's least rectangle in the place of the upright box."""
 
-    def __init__(
-        self,
-        pooler: SkipFrameAlign,
-        head: LightHead,
-        predictor: QuadPredictor,
-        *,
-        per_image: int,
-        loss_weight: float,
-    ) -> None:
-        super().__init__()
-        self.pooler, self.head, self.predictor = pooler, head, predictor
-        self.per_image = per_image
-        self.loss_weight = loss_weight
+    pooler: SkipFrameAlign
+    head: LightHead
+    predictor: QuadPredictor
+    quads_per_image: int
+    loss_weight: float
 
     def forward(self, levels: Sequence[Tensor], frames: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         """Logits (R,) and quads (R, 4, 2) in pixels, for each picture's (N, 2, 3) tight frames."""
@@ -54,7 +49,7 @@ class QuadRefiner(nn.Module):
         words: Sequence[Tensor],
     ) -> dict[str, Tensor]:
         """For some of the (R, 4, 2) `quads` of the (R,) `images`, drawn by their `weights`."""
-        count = min(len(quads), self.per_image * len(words))
+        count = min(len(quads), self.quads_per_image * len(words))
         rows = (weights / torch.empty_like(weights).exponential_()).topk(count).indices
         drawn, images = make_convex(quads[rows].cpu().numpy()), images[rows.cpu()].numpy()
         frames, text, wanted = [], [], []
@@ -92,14 +87,6 @@ def build_refiner(model: CfgNode, levels: Sequence[ShapeSpec]) -> QuadRefiner:
     return QuadRefiner(
         SkipFrameAlign(levels, options.CONV_DIM, size=(rows, columns), norm=quad.NORM),
         LightHead(options.CONV_DIM, options.FC_DIM, rows * columns, quad.NORM),
-        QuadPredictor(
-            options.FC_DIM,
-            offset_scale=quad.OFFSET_SCALE,
-            beta=quad.SMOOTH_L1_BETA,
-            loss_weight=quad.LOSS_WEIGHT,
-            loss_units="word",
-            score_ramp=quad.SCORE_RAMP,
-        ),
-        per_image=options.QUADS_PER_IMAGE,
-        loss_weight=options.LOSS_WEIGHT,
+        QuadPredictor(quad, in_channels=options.FC_DIM, loss_units="word"),
+        **fields_of(options, QuadRefiner),
     )

@@ -1,17 +1,19 @@
 """The second stage: quads, perhaps refined, then masks for those that survive (section 3.3)."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
 import torch
-from detectron2.config import CfgNode, configurable
+from detectron2.config import CfgNode
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import ROI_HEADS_REGISTRY
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ...config.defaults import fields_of
 from ...errors import InputError
 from ...families.pan.decoder import QuadDecoder
 from ...families.pan.family import MASKS, PROPOSALS, QUADS, REFINER, PanFamily, ProposalLimit
@@ -19,7 +21,7 @@ from ...families.pan.text_map import STRIDE
 from ...geometry.frames import box_frames
 from ..backbone.trunk import wants_imagenet_weights
 from ..instances import to_instances
-from ..layers import init_gaussian
+from ..layers import dataclass_module, init_gaussian
 from ..stages import array_runner, to_arrays
 from .mask_head import MaskHead, mask_target
 from .matching import BoxMatcher
@@ -32,6 +34,7 @@ from .text_map import TextMapHead
 
 
 @ROI_HEADS_REGISTRY.register()
+@dataclass_module
 class QuadROIHeads(nn.Module):
     """Predicts `pred_quads` and `pred_polygons` beside the usual fields, for one class.
 
@@ -47,42 +50,22 @@ class QuadROIHeads(nn.Module):
         Each picture's `Instances`, which in training are the proposals, and the losses.
     """
 
-    @configurable
-    def __init__(
-        self,
-        *,
-        in_features: Sequence[str],
-        sampler: RoISampler,
-        pooler: nn.Module,
-        head: Res5Head | LightHead,
-        predictor: QuadPredictor,
-        decoder: QuadDecoder,
-        refiner: QuadRefiner | None = None,
-        text_map: TextMapHead | None = None,
-        mask_head: MaskHead | None = None,
-        mask_pooler: SkipFrameAlign | None = None,
-        mask_weight: float,
-        masks_per_image: int,
-        proposal_score_weight: float,
-        long_aspect: float,
-        threshold: float,
-    ) -> None:
-        super().__init__()
-        self.in_features = in_features
-        self.sampler = sampler
-        self.pooler = pooler
-        self.head = head
-        self.predictor = predictor
-        self.decoder = decoder
-        self.refiner = refiner
-        self.text_map = text_map
-        self.mask_head = mask_head
-        self.mask_pooler = mask_pooler
-        self.mask_weight = mask_weight
-        self.masks_per_image = masks_per_image
-        self.proposal_score_weight = proposal_score_weight
-        self.long_aspect = long_aspect
-        self.threshold = threshold
+    _: KW_ONLY
+    in_features: Sequence[str]
+    sampler: RoISampler
+    pooler: nn.Module
+    head: Res5Head | LightHead
+    predictor: QuadPredictor
+    decoder: QuadDecoder
+    refiner: QuadRefiner | None
+    text_map: TextMapHead | None
+    mask_head: MaskHead | None
+    mask_pooler: SkipFrameAlign | None
+    mask_weight: float
+    masks_per_image: int
+    proposal_score_weight: float
+    long_aspect: float
+    threshold: float
 
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
@@ -111,31 +94,18 @@ class QuadROIHeads(nn.Module):
         if (text_map := cfg.MODEL.TEXT_MAP).ENABLED:
             if levels[0].stride != STRIDE:
                 raise InputError("MODEL.TEXT_MAP needs p2 first in MODEL.ROI_HEADS.IN_FEATURES.")
-            new_layers["text_map"] = TextMapHead(
-                levels[0].channels,
-                channels=text_map.CONV_DIM,
-                norm=quad.NORM,
-                loss_weight=text_map.LOSS_WEIGHT,
-            )
-        return new_layers | {
+            options = text_map.CONV_DIM, quad.NORM, text_map.LOSS_WEIGHT
+            new_layers["text_map"] = TextMapHead(levels[0].channels, *options)
+        matcher = BoxMatcher(roi.IOU_THRESHOLDS, 0, cfg.MODEL.DONT_CARE_OVERLAP)
+        sampling = fields_of(roi, RoISampler) | fields_of(quad, RoISampler)
+        absent = dict.fromkeys(["text_map", "mask_head", "mask_pooler"])
+        return {
+            **absent | new_layers | fields_of(quad, cls) | fields_of(mask, cls),
             "in_features": roi.IN_FEATURES,
-            "sampler": RoISampler(
-                BoxMatcher(roi.IOU_THRESHOLDS, 0, cfg.MODEL.DONT_CARE_OVERLAP),
-                roi.BATCH_SIZE_PER_IMAGE,
-                roi.POSITIVE_FRACTION,
-                quad.TRUTH_COPIES,
-                quad.TRUTH_JITTER,
-            ),
+            "sampler": RoISampler(matcher, roi.BATCH_SIZE_PER_IMAGE, **sampling),
             "head": head,
             "refiner": build_refiner(cfg.MODEL, levels) if refiner.ENABLED else None,
-            "predictor": QuadPredictor(
-                head.vector_channels,
-                offset_scale=quad.OFFSET_SCALE,
-                beta=quad.SMOOTH_L1_BETA,
-                loss_weight=quad.LOSS_WEIGHT,
-                loss_units=quad.LOSS_UNITS,
-                score_ramp=quad.SCORE_RAMP,
-            ),
+            "predictor": QuadPredictor(quad, in_channels=head.vector_channels),
             "decoder": QuadDecoder(
                 roi.NMS_THRESH_TEST,
                 mask.FRAME,
@@ -147,14 +117,9 @@ class QuadROIHeads(nn.Module):
                 refiner_passes=refiner.PASSES,
                 refiner_weight=refiner.SCORE_WEIGHT,
                 text_weight=text_map.SCORE_WEIGHT,
-                page_power=text_map.PAGE_POWER,
-                page_margin=text_map.PAGE_MARGIN,
-                rescued_fit=text_map.RESCUED_FIT,
+                **fields_of(text_map, QuadDecoder),
             ),
             "mask_weight": mask.LOSS_WEIGHT,
-            "masks_per_image": mask.MASKS_PER_IMAGE,
-            "proposal_score_weight": quad.PROPOSAL_SCORE_WEIGHT,
-            "long_aspect": quad.LONG_ASPECT,
             "threshold": roi.SCORE_THRESH_TEST,
         }
 

@@ -42,13 +42,13 @@ class RoISampler:
     count: int
     positive_fraction: float
     truth_copies: int  # how often each word's own box joins the proposals
-    jitter: float  # deviation of those copies' sides, as a share of the box
+    truth_jitter: float  # deviation of those copies' sides, as a share of the box
 
     @torch.no_grad()
     def __call__(self, proposals: Boxes, truth: Instances, dont_care: Boxes | None) -> SampledRoIs:
         copies = truth.gt_boxes.tensor.repeat(self.truth_copies, 1)
         sizes = (copies[:, 2:] - copies[:, :2]).repeat(1, 2)
-        copies = copies + self.jitter * sizes * torch.randn_like(copies)
+        copies = copies + self.truth_jitter * sizes * torch.randn_like(copies)
         boxes = Boxes.cat([proposals, Boxes(copies)])
         boxes = boxes[boxes.nonempty(threshold=1.0)]
         labels, matches = self.matcher(boxes, truth.gt_boxes, dont_care)

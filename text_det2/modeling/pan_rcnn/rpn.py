@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Any
 
 import torch
-from detectron2.config import CfgNode, configurable
+from detectron2.config import CfgNode
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import PROPOSAL_GENERATOR_REGISTRY, build_anchor_generator
 from detectron2.modeling.box_regression import Box2BoxTransform
@@ -14,9 +15,11 @@ from torch import Tensor, nn
 from torchvision.ops import nms
 
 from ...families.pan.family import ProposalLimit
-from ..layers import conv_block, init_gaussian
+from ..layers import conv_block, dataclass_module, init_gaussian
 from .matching import BoxMatcher
 from .rpn_losses import AnchorTargets, QualityFocalLoss, SampledLoss
+
+_CODER = Box2BoxTransform((1.0, 1.0, 1.0, 1.0))
 
 
 class LevelRPN(nn.Module):
@@ -53,11 +56,12 @@ class LevelRPN(nn.Module):
 
 
 @PROPOSAL_GENERATOR_REGISTRY.register()
+@dataclass_module
 class TextRPN(nn.Module):
     """Unlike Detectron2's RPN, levels have their own weights and suppress one another.
 
     Args:
-        levels: the network of each level of the pyramid, by its name.
+        levels: the `LevelRPN` of each level of the pyramid, by its name.
         matcher, loss: label the anchors, and score them.
         others: see the keys of MODEL.RPN and MODEL.TEXT_RPN.
 
@@ -65,47 +69,25 @@ class TextRPN(nn.Module):
         Each picture's `proposal_boxes` (N, 4) and `objectness_logits` (N,), and the losses.
     """
 
-    @configurable
-    def __init__(
-        self,
-        *,
-        levels: dict[str, LevelRPN],
-        matcher: BoxMatcher,
-        loss: SampledLoss | QualityFocalLoss,
-        test_limit: ProposalLimit,
-        nms_threshold: float,
-        level_nms_thresholds: Sequence[float],
-        train_limit: int,
-        candidates_per_proposal: int,
-        min_score: float,
-    ) -> None:
-        super().__init__()
-        self.levels = nn.ModuleDict(levels)
-        self.matcher = matcher
-        self.loss = loss
-        self.coder = Box2BoxTransform((1.0, 1.0, 1.0, 1.0))
-        self.nms_threshold = nms_threshold
-        self.level_nms_thresholds = level_nms_thresholds
-        self.train_limit = train_limit
-        self.test_limit = test_limit
-        self.candidates_per_proposal = candidates_per_proposal
-        self.min_logit = math.log(min_score / (1 - min_score)) if min_score else -1e9
+    _: KW_ONLY
+    levels: nn.ModuleDict
+    matcher: BoxMatcher
+    loss: SampledLoss | QualityFocalLoss
+    test_limit: ProposalLimit
+    nms_threshold: float
+    level_nms_thresholds: Sequence[float]
+    train_limit: int
+    candidates_per_proposal: int
+    min_score: float
 
     @classmethod
     def from_config(cls, cfg: CfgNode, input_shape: dict[str, ShapeSpec]) -> dict[str, Any]:
         rpn, text = cfg.MODEL.RPN, cfg.MODEL.TEXT_RPN
         shapes = [input_shape[name] for name in rpn.IN_FEATURES]
         cell_anchors = build_anchor_generator(cfg, shapes).cell_anchors
-        loss = (
-            QualityFocalLoss(rpn.BBOX_REG_LOSS_WEIGHT)
-            if text.LOSS == "quality_focal"
-            else SampledLoss(
-                rpn.BATCH_SIZE_PER_IMAGE,
-                rpn.POSITIVE_FRACTION,
-                rpn.BBOX_REG_LOSS_WEIGHT,
-                rpn.SMOOTH_L1_BETA,
-            )
-        )
+        count, weight = rpn.BATCH_SIZE_PER_IMAGE, rpn.BBOX_REG_LOSS_WEIGHT
+        sampled = SampledLoss(count, rpn.POSITIVE_FRACTION, weight, rpn.SMOOTH_L1_BETA)
+        loss = QualityFocalLoss(weight) if text.LOSS == "quality_focal" else sampled
         levels = {
             name: LevelRPN(shape, cells, separable=text.SEPARABLE, norm=text.NORM, prior=loss.prior)
             for name, shape, cells in zip(rpn.IN_FEATURES, shapes, cell_anchors, strict=True)
@@ -113,7 +95,7 @@ class TextRPN(nn.Module):
         for level in levels.values():
             init_gaussian(level.conv, cfg.MODEL.INIT_STD)
         return {
-            "levels": levels,
+            "levels": nn.ModuleDict(levels),
             "matcher": BoxMatcher(
                 rpn.IOU_THRESHOLDS, text.BEST_ANCHORS, cfg.MODEL.DONT_CARE_OVERLAP
             ),
@@ -146,7 +128,7 @@ class TextRPN(nn.Module):
         assert gt_instances is not None, "training needs ground truth"
         targets = self.targets(features, gt_instances, dont_care)
         logits, deltas = (torch.cat(parts, dim=1) for parts in zip(*outputs, strict=True))
-        return proposals, self.loss(logits, deltas, targets, self.coder)
+        return proposals, self.loss(logits, deltas, targets, _CODER)
 
     def run_levels(self, features: dict[str, Tensor]) -> list[tuple[Tensor, Tensor]]:
         return [level(features[name]) for name, level in self.levels.items()]
@@ -167,7 +149,7 @@ class TextRPN(nn.Module):
             logits, deltas = (output[image] for output in outputs[index])
             chosen = self._candidates(logits, limit * self.candidates_per_proposal)
             anchors = level.anchors(chosen, features[name].shape[3])
-            boxes = self.coder.apply_deltas(deltas[chosen], anchors).clamp(min=0)
+            boxes = _CODER.apply_deltas(deltas[chosen], anchors).clamp(min=0)
             boxes, logits = torch.minimum(boxes, corner.to(boxes)), logits[chosen]
             if self.level_nms_thresholds:
                 kept = nms(boxes, logits, self.level_nms_thresholds[index])
@@ -180,8 +162,9 @@ class TextRPN(nn.Module):
     def _candidates(self, logits: Tensor, count: int | Tensor) -> Tensor:
         if self.training:
             return logits.topk(min(int(count), len(logits))).indices
+        least = math.log(self.min_score / (1 - self.min_score)) if self.min_score else -1e9
         # The best anchor always passes, so that no later step meets an empty tensor.
-        passing = (logits >= logits.max().clamp(max=self.min_logit)).nonzero()[:, 0]
+        passing = (logits >= logits.max().clamp(max=least)).nonzero()[:, 0]
         return passing[logits[passing].argsort(descending=True)[:count]]
 
     def targets(

@@ -42,7 +42,7 @@ class PanStages(Stages):
         if isinstance(rpn, TextRPN):
             proposals = rpn.propose(features, rpn.run_levels(features), 0, size, limit)
         elif torch.jit.is_tracing():
-            raise InputError("Only with TextRPN can it be exported. Run it from its run folder.")
+            raise InputError("An export needs TextRPN. `detect --model` also takes a run folder.")
         else:
             (found,), _ = rpn(ImageList(pixels, [tuple(size)]), features)
             proposals = found.proposal_boxes.tensor, found.objectness_logits

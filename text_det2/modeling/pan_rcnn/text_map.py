@@ -21,7 +21,7 @@ _HEIGHT_WEIGHT = 0.5
 
 
 class TextMapHead(nn.Module):
-    def __init__(self, in_channels: int, *, channels: int, norm: str, loss_weight: float) -> None:
+    def __init__(self, in_channels: int, channels: int, norm: str, loss_weight: float) -> None:
         super().__init__()
         self.convs = nn.Sequential(
             conv_block(in_channels, channels, 1, norm), conv_block(channels, channels, 3, norm)
