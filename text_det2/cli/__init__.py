@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError, MissingPackageError, hide_future_warnings
-from ..pictures.exif import allow_large_pictures
+from ..pictures.limits import allow_large_pictures
 
 COMMANDS = ["detect", "read", "evaluate", "train", "convert", "check", "synth", "export", "models"]
 

@@ -19,8 +19,8 @@ _PAPER_PHASES = [
     [0.05, ["english"], 1.0],
 ]
 KEYS = {
-    # The [family](architecture.md#families) whose stages are run and exported. Empty: the one whose
-    # parts the model has. A model without them runs whole, as Detectron2 would run it.
+    # The [family](architecture.md#families) whose stages are run and exported. Empty, or if the
+    # model lacks its parts: the one whose parts it has. A model of no family runs whole.
     "MODEL.FAMILY": _key(""),
     "MODEL.INIT_STD": _key(0.01),  # Deviation of new layers' first weights. 0 keeps PyTorch's own.
     # An anchor or RoI with more than this share on a don't-care region is not background.
@@ -210,6 +210,8 @@ KEYS = {
     # By `INPUT.MIN_SIZE_TEST`, or `pyramid`: [scales and tiles](detecting.md#picture-sizes) chosen
     # for each picture
     "TEST.SIZING": _key("short_side", one_of("short_side", "pyramid")),
+    # For `pyramid`: the most that a picture under 0.6 megapixels is enlarged
+    "TEST.MOST_ENLARGED": _key(1.5, POSITIVE),
     # The result is the `quad` or the `polygon`. Empty: both, and each set is scored by its own
     # custom.
     "TEST.SHAPE": _key("", one_of("", "quad", "polygon")),

@@ -17,7 +17,7 @@ from ..config.defaults import fields_of
 from ..config.keys import defaults_of
 from ..geometry.polygons import bounding_box, outlines, to_shapes
 from ..geometry.quads import quads_of, side_lengths
-from ..search.sizing import base_scale
+from ..search.sizing import training_scale
 from .augmentation import (
     View,
     change_colours,
@@ -109,7 +109,7 @@ class TextMapper:
             record = record["generate"](rng)
         if self.augment.crop_size and "width" in record and "height" in record:
             # Only the closest of its crops would show more detail than this.
-            usual = base_scale(record["width"], record["height"]) * np.mean(
+            usual = training_scale(record["width"], record["height"]) * np.mean(
                 self.augment.scale_range
             )
             return LabelledPicture.load(record, min(usual, 1.0))
@@ -127,7 +127,7 @@ class TextMapper:
             word = picture.polygons[text[random_word(picture.quads[text], rng)]]
         if rng.random() < self.augment.distant:
             scales = [np.exp(rng.uniform(*np.log(_DISTANT_SCALES)))] * 2
-        scales = [scale * base_scale(width, height) for scale in scales]
+        scales = [scale * training_scale(width, height) for scale in scales]
         return crop_view(width, height, word, self.augment.crop_size, scales, turn, rng)
 
     def _targets(self, view: View, picture: LabelledPicture) -> dict[str, Any]:

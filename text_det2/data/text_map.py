@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..families.pan.text_map import CORE_INSET, CORE_WIDTH, SHORT_ASPECT, STRIDE, log_height
+from ..families.pan.text_map import CORE_INSET, CORE_WIDTH, HEIGHTS, SHORT_ASPECT, STRIDE
 from ..geometry.centre_lines import bent_centre_line
 from ..geometry.polygons import signed_area
 from ..geometry.quads import axes, box_corners, quads_of, side_lengths
@@ -56,7 +56,7 @@ def paint_text_map(
     weights = is_text * np.sqrt(SMALL_TEXT / heights.clip(min=SMALL_TEXT))
     weights *= 1 + (lengths < SHORT_ASPECT * heights)  # a short word has few cells
     has_core = is_word & (heights >= _THINNEST_CORE)
-    values = np.column_stack([log_height(heights), weights, weights * has_core]).tolist()
+    values = np.column_stack([HEIGHTS.encode(heights), weights, weights * has_core]).tolist()
     # Text is drawn over don't-care regions, and small text over large.
     for index in np.lexsort((-np.abs(signed_area(quads)), is_text)):
         fill(cells, polygons[index] / STRIDE, values[index], None if is_text[index] else 1.5)

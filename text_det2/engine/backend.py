@@ -36,6 +36,7 @@ def _settings(cfg: CfgNode, size_multiple: int) -> Settings:
         shape=cfg.TEST.SHAPE,
         size_multiple=max(1, size_multiple),
         fill=fill_colour(cfg),
+        most_enlarged=cfg.TEST.MOST_ENLARGED,
     )
 
 

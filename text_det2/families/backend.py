@@ -17,6 +17,7 @@ class Settings:
     shape: str  # "quad" or "polygon" if the model's result is that outline alone
     size_multiple: int  # inputs are padded to a multiple of this
     fill: Sequence[int]  # with this RGB colour
+    most_enlarged: float
 
 
 @dataclass(frozen=True)

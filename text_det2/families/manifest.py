@@ -44,6 +44,7 @@ def read_manifest(text: str, outputs: Sequence[str]) -> tuple[Settings, Family]:
 
 def _family_of_older(manifest: dict[str, Any], outputs: Sequence[str]) -> dict[str, Any]:
     """Formats 1 and 2 name no family, and format 1 has no text map."""
+    manifest["settings"]["most_enlarged"] = 1.5
     has_text_map = manifest["settings"].pop("has_text_map", False)
     if "blocks" in manifest["decoder"]:
         return {"family": "cascade", "options": manifest["decoder"]}

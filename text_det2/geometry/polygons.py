@@ -91,9 +91,3 @@ def outlines(shapes: np.ndarray) -> list[np.ndarray | None]:
     points = shapely.get_coordinates(rings)
     cut = (points[start : end - 1] for start, end in pairwise([0, *ends]))
     return [next(cut) if plain[index] else outline(shape) for index, shape in enumerate(shapes)]
-
-
-def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The pairs of shapes that meet: indices into `first`, into `second`, and the shared areas."""
-    rows, columns = shapely.STRtree(second).query(first, predicate="intersects")
-    return rows, columns, shapely.area(shapely.intersection(first[rows], second[columns]))

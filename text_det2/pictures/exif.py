@@ -2,8 +2,6 @@
 
 from PIL import ExifTags, Image
 
-from .limits import allow_large_pictures as allow_large_pictures
-
 # For each EXIF orientation: whether stored x is mirrored, whether y is, and then whether they swap.
 EXIF_STEPS = {
     1: (False, False, False),

@@ -33,7 +33,7 @@ def first_scale(backend: Backend, width: int, height: int, size: int | None) -> 
     if (settings := backend.settings).sizing == "pyramid":
         # Only traces would show that a long screenshot has been reduced too far.
         least = 0 if backend.family.has_traces else min(1, _USUAL_SHORT_SIDE / min(width, height))
-        return max(sizing.first_scale(width, height), least)
+        return max(sizing.first_scale(width, height, settings.most_enlarged), least)
     return sizing.short_side_scale(width, height, settings.short_side, settings.max_side)
 
 

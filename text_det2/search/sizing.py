@@ -9,7 +9,6 @@ _BASE_PIXELS = 1280 * 736  # a larger picture is reduced to this,
 _LEAST_BASE_SCALE = 1 / 3  # but no further than this, or small print would go unnoticed
 _SMALLEST_SIDE = 128  # a picture with a shorter long side is enlarged
 _SMALL_PIXELS = 960 * 640  # a smaller picture is cheap, and more is found in it if enlarged
-_MOST_ENLARGED = 3.0
 _COARSEST_SIDE = 480  # here even a word that fills the frame is short enough
 _THINNEST_LEVEL = 16
 _COARSER = 3.0
@@ -36,18 +35,20 @@ def short_side_scale(width: int, height: int, short_side: int, max_side: int) ->
 
 
 def base_scale(width: int, height: int) -> float:
-    """The scale that brings a picture to a usual size. Training varies its crops around it."""
+    """The scale that brings a picture to a usual size."""
     scale = min(1.0, max(math.sqrt(_BASE_PIXELS / (width * height)), _LEAST_BASE_SCALE))
-    return max(scale, _SMALLEST_SIDE / max(width, height), _enlarged(width, height) / 1.5)
+    return max(scale, _SMALLEST_SIDE / max(width, height))
 
 
-def first_scale(width: int, height: int) -> float:
+def first_scale(width: int, height: int, most_enlarged: float) -> float:
     """The scale at which the whole of a picture is searched first."""
-    return max(base_scale(width, height), _enlarged(width, height))
+    enlarged = min(math.sqrt(_SMALL_PIXELS / (width * height)), most_enlarged)
+    return max(base_scale(width, height), enlarged)
 
 
-def _enlarged(width: int, height: int) -> float:
-    return min(math.sqrt(_SMALL_PIXELS / (width * height)), _MOST_ENLARGED)
+def training_scale(width: int, height: int) -> float:
+    """Training varies its crops around this. A tiny picture is enlarged, as it is in a search."""
+    return max(base_scale(width, height), first_scale(width, height, 3) / 1.5)
 
 
 def coarser_scales(width: int, height: int, scale: float) -> list[float]:

@@ -16,7 +16,7 @@ from ...geometry.quads import axes, box_corners, enclosing_rectangle, quads_of, 
 from ...geometry.suppression import united
 from ...geometry.windows import FRACTION_BITS, fixed_point
 from ..family import SURE
-from .text_map import CORE, CORE_INSET, CORE_WIDTH, LOG_HEIGHT, STRIDE, TextMap, height_of
+from .text_map import CORE, CORE_INSET, CORE_WIDTH, HEIGHTS, LOG_HEIGHT, STRIDE, TextMap
 
 _CORE_SCORE = 0.55
 # A word lies on a core if their common cells are this share of the word's, or of the core's.
@@ -59,7 +59,9 @@ def rescue(
     areas, bare = np.bincount(cores, minlength=count), np.bincount(cores, owners < 0, count)
     text, core, log_heights = (np.bincount(cores, row, count) / areas.clip(1) for row in values)
     scores = text**text_weight * (fit * core) ** (1 - text_weight)
-    in_heights = STRIDE**2 / (CORE_WIDTH * height_of(log_heights) ** 2)  # the length of one cell
+    in_heights = STRIDE**2 / (
+        CORE_WIDTH * HEIGHTS.decode(log_heights) ** 2
+    )  # the length of one cell
     bare_length, ends = bare * in_heights, areas.cumsum()
 
     # A word on a core scores no less than that core would without it.
@@ -141,7 +143,7 @@ def _links(
 def _word(cells: _Cells, pieces: Sequence[TextInstance], score: float) -> TextInstance:
     """The word that has this core and holds these pieces."""
     weights = cells.values[CORE]
-    height = float(height_of(np.average(cells.values[LOG_HEIGHT], weights=weights)))
+    height = float(HEIGHTS.decode(np.average(cells.values[LOG_HEIGHT], weights=weights)))
     centre = np.average(cells.points, axis=0, weights=weights)
     offsets = cells.points - centre
     (minor, major), turn = np.linalg.eigh((offsets * weights[:, None]).T @ offsets)

@@ -6,28 +6,20 @@ import numpy as np
 
 from ...geometry.frames import quad_frames
 from ...geometry.quads import box_corners
+from ..heights import LogHeights
 
 STRIDE = 4  # pixels to a cell
 TEXT, CORE, LOG_HEIGHT = range(3)  # the channels
 CORE_WIDTH = 0.45  # a word's core is a band along its middle, so many of its heights wide,
 CORE_INSET = 0.2  # that stops so many short of each end
 SHORT_ASPECT = 1.8  # a word that is less long for its height has a letter or two
-_USUAL_HEIGHT = 16.0  # pixels, at which LOG_HEIGHT is 0
-_LOG_HEIGHTS = (-4, 6)  # an untrained network may say anything
+HEIGHTS = LogHeights(16.0, (-4, 6))
 
 # Where a quad is sampled, in its own frame: (5 across, 10 along, 2).
 _SAMPLES = np.stack(np.meshgrid(np.linspace(0.08, 0.92, 10), np.linspace(0.15, 0.85, 5)), axis=2)
 _PATCH = 8  # cells to a side
 _TRACE_SCORE = 0.5
 _TRACE_CELLS = 3
-
-
-def log_height(pixels: np.ndarray) -> np.ndarray:
-    return np.log2(np.maximum(pixels, 1) / _USUAL_HEIGHT)
-
-
-def height_of(log_heights: np.ndarray) -> np.ndarray:
-    return _USUAL_HEIGHT * 2 ** np.clip(log_heights, *_LOG_HEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -55,6 +47,6 @@ class TextMap:
             np.bincount(patches, values)[kept] / counts[kept]
             for values in (x + 0.5, y + 0.5, self.cells[LOG_HEIGHT, y, x])
         )
-        centres, heights = np.column_stack(centre) * STRIDE, height_of(log_heights)
+        centres, heights = np.column_stack(centre) * STRIDE, HEIGHTS.decode(log_heights)
         reach = np.column_stack([heights.clip(min=_PATCH * STRIDE), heights]) / 2
         return box_corners(np.hstack([centres - reach, centres + reach]))
