@@ -71,6 +71,17 @@ def test_doubtful_boxes_stay_only_if_they_read_well(reader, typeset, word, monke
     assert [(w.text, w.score) for w in reader(found.image).instances] == [("Exit", 0.5), ("", 0.9)]
 
 
+def test_a_callers_words_may_come_from_the_right_but_not_from_outside(reader, typeset, word):
+    found = typeset([(10, 10, ["Fresh", "bread"])])
+    result = reader(TextResult(found.image, [found.instances[::-1]]))
+    assert [(w.text, w.box[0] == 10) for w in result.instances] == [
+        ("Fresh", True),
+        ("bread", False),
+    ]
+    with pytest.raises(InputError, match="no area inside"):
+        reader(TextResult(found.image, [[word(-100, 20, 50, 20)]]))
+
+
 def test_a_threshold_that_is_given_is_the_detectors():
     assert TextReader(threshold=0.9, threads=1).detector.threshold == 0.9
 

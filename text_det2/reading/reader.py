@@ -108,7 +108,9 @@ class TextReader:
             return error
 
     def _read(self, found: TextResult, name: str, sure_score: float) -> ReadResult:
-        lines = [Line(*pair) for pair in zip(found.lines, found.words_by_line, strict=True)]
+        if len(found.lines) != len(found.words_by_line):
+            raise InputError(f"{name}: a line has no area inside the picture")
+        lines = list(map(Line.of, found.lines, found.words_by_line))
         with reporting_exhaustion(name):
             read = read_lines(self._recogniser, found.image, lines, sure_score)
         kept = in_script_order([*_without_false_boxes(read, sure_score)], found.width)

@@ -26,6 +26,13 @@ class Line(NamedTuple):
     whole: TextInstance
     words: Sequence[TextInstance]  # from the left of its crop to the right
 
+    @classmethod
+    def of(cls, whole: TextInstance, words: Sequence[TextInstance]) -> "Line":
+        """The words may come from the right, as those of an Arabic line that was read before."""
+        quads = np.stack([word.quad for word in words])
+        steps = np.diff(quads.mean(axis=1), axis=0)
+        return cls(whole, words[::-1] if (steps * axes(quads[1:])[0]).sum() < 0 else words)
+
 
 class ReadLine(NamedTuple):
     whole: ReadInstance
