@@ -1,8 +1,12 @@
 import json
 import os
 import re
+import runpy
+import shutil
 import subprocess
 import sys
+from copy import deepcopy
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,12 +23,18 @@ settings.load_profile("seeded")
 
 # A plain install runs the tests that need no PyTorch.
 IS_PLAIN = find_spec("torch") is None
-TRAINING_FOLDERS = [Path(__file__).parent / name for name in ("data", "engine", "modeling")]
+TRAINING_FOLDERS = [
+    Path(__file__).parent / name for name in ("config", "data", "engine", "export", "modeling")
+]
 TRAINING_IMPORT = re.compile(
     r"^(from|import) (torch|detectron2|timm|onnx"
     r"|text_det2\.(config\.defaults|data|engine|evaluation|export|modeling|plugin))\b",
     re.MULTILINE,
 )
+FEW_ROIS = [
+    *("MODEL.RPN.POST_NMS_TOPK_TRAIN", 20, "MODEL.RPN.POST_NMS_TOPK_TEST", 4),
+    *("MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE", 4, "MODEL.ROI_HEADS.SCORE_THRESH_TEST", 0.0),
+]
 
 
 def pytest_ignore_collect(collection_path):
@@ -128,3 +138,87 @@ def python(repository):
         return done
 
     return run
+
+
+@pytest.fixture
+def stored(repository, tmp_path):
+    """A fresh copy of what release 0.1.0 stored. See stored/make.py."""
+    shutil.unpack_archive(
+        repository / "tests/stored/0.1.0.tar.xz", tmp_path / "stored", filter="data"
+    )
+    return tmp_path / "stored"
+
+
+# The fixtures below need the training stack, which a plain install must not import.
+
+
+@pytest.fixture(scope="session")
+def train_net(repository):
+    """Runs `train_net.py` in this process, which spares each call the imports."""
+    from detectron2.data import DatasetCatalog, MetadataCatalog
+
+    from text_det2.engine import launch
+
+    parser = runpy.run_path(str(repository / "train_net.py"))["argument_parser"]()
+
+    def run(*arguments, config=repository / "configs/General/pan_rcnn_lite.yaml"):
+        for name in [name for name in DatasetCatalog if name.startswith("user_")]:
+            DatasetCatalog.remove(name)
+            MetadataCatalog.remove(name)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("detectron2.engine.defaults.collect_env_info", str)
+            return launch.run(parser.parse_args(map(str, ["--config-file", config, *arguments])))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def copy_of_timm_model():
+    """`timm.create_model`, drawing each model's weights once. For VGG-16 that takes seconds."""
+    import torch
+    from timm import create_model
+
+    @cache
+    def original(arguments):
+        with torch.random.fork_rng(devices=[]):  # so that no test depends on those before it
+            torch.manual_seed(0)
+            name, options = json.loads(arguments)
+            return create_model(name, **options)
+
+    def create(name, **options):
+        if torch.get_default_device().type == "meta":
+            return create_model(name, **options)
+        return deepcopy(original(json.dumps([name, options])))
+
+    return create
+
+
+@pytest.fixture
+def config(copy_of_timm_model, monkeypatch):
+    """A config with random weights and few RoIs."""
+    import torch
+
+    from text_det2 import model_zoo
+
+    monkeypatch.setattr("timm.create_model", copy_of_timm_model)
+
+    def load(name="General/pan_rcnn_lite.yaml", *overrides):
+        torch.manual_seed(0)
+        cfg = model_zoo.get_config(name)
+        cfg.merge_from_list(
+            ["MODEL.DEVICE", "cpu", "MODEL.TRUNK.PRETRAINED", False, *FEW_ROIS, *overrides]
+        )
+        return cfg
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of a program that `make env` installs. Without it, the test is skipped."""
+
+    def find(name):
+        path = shutil.which(name) or shutil.which(name, path=Path(sys.executable).parent)
+        return path or pytest.skip(f"{name} is not installed")
+
+    return find

@@ -1,6 +1,3 @@
-from collections import Counter
-from itertools import count
-
 import cv2
 import numpy as np
 import pytest
@@ -9,9 +6,7 @@ from detectron2.data.detection_utils import SizeMismatchError
 from detectron2.structures import BoxMode, polygons_to_bitmask
 
 from text_det2 import TextMapper
-from text_det2.data.augmentation import random_shear, random_word
-from text_det2.data.pictures import LabelledPicture, PicturePool
-from text_det2.geometry.quads import box_corners
+from text_det2.data.pictures import LabelledPicture
 
 ARCH = np.array([[60, 90], [150, 50], [240, 90], [225, 130], [150, 95], [75, 130]])
 
@@ -39,16 +34,6 @@ def test_polygons_stay_on_their_text(seed, crop_size, shear):
     assert (ink & label).sum() / (ink | label).sum() > 0.92
 
 
-def test_a_shear_slopes_lines_and_keeps_their_length_and_the_uprights():
-    rng = np.random.default_rng(0)
-    level, upright = np.array([random_shear(0.6, rng) for _ in range(300)]).transpose(2, 0, 1)
-    slopes = level[:, 1] / level[:, 0]
-    assert (upright == (0, 1)).all()
-    assert np.linalg.norm(level, axis=1) == pytest.approx(1)
-    assert -0.6 <= slopes.min() < -0.5 < 0.5 < slopes.max() <= 0.6
-    assert (slopes != 0).mean() == pytest.approx(1 / 3, abs=0.08)
-
-
 def test_dont_care_regions_and_empty_pictures_are_kept():
     ignored, empty = (TextMapper(colour=1.0)(record(*flags)) for flags in ([1], []))
     assert (len(ignored["instances"]), len(ignored["dont_care"])) == (0, 1)
@@ -69,18 +54,6 @@ def test_the_endless_set_gives_ever_new_pictures():
     samples = [TextMapper(short_sides=[480])(endless) for _ in range(4)]
     assert len({sample["image"].numpy().tobytes() for sample in samples}) == 4
     assert sum(len(sample["instances"]) for sample in samples) > 4
-
-
-def test_crops_favour_long_words_up_to_a_limit_and_short_ones_alike():
-    words = box_corners(np.array([[0.0, 0, length, 10] for length in (10, 60, 120, 240, 2000)]))
-    rng = np.random.default_rng(0)
-    chosen = [random_word(words, rng) for _ in range(4000)]
-    shares = np.bincount(chosen) / len(chosen)
-    assert shares == pytest.approx(np.array([1, 1, 4, 16, 16]) / 38, rel=0.25)
-
-
-def test_a_crop_can_be_placed_on_a_word_without_area():
-    assert random_word(np.full((1, 4, 2), 5.0), np.random.default_rng(0)) == 0
 
 
 def test_a_phrase_is_no_word_but_is_text_in_the_map():
@@ -113,10 +86,3 @@ def test_a_large_picture_is_held_smaller_and_its_labels_stay_on_their_text(tmp_p
     assert (ink & label).sum() / (ink | label).sum() > 0.92
     with pytest.raises(SizeMismatchError):
         LabelledPicture.load(picture | {"width": size[1], "height": size[0]}, 0.4)
-
-
-def test_a_pool_loads_once_for_several_draws():
-    pool, loads, rng = PicturePool(4), count(), np.random.default_rng(0)
-    drawn = Counter(pool.draw(loads.__next__, rng) for _ in range(4000))
-    assert 1000 <= next(loads) <= 1060
-    assert max(drawn.values()) == drawn[0] == 4

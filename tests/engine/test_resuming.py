@@ -85,6 +85,6 @@ def test_twenty_kills(name, repository, own_data, tmp_path):
         # A cascade's busiest weights, in the shared trunk, move at two steps in four.
         shared = sum(step % 4 in (1, 2) for step in range(last + 1))
         moments = trainer["_trainer"]["optimizer"]["state"].values()
-        assert max(own["step"] for own in moments) == (
+        assert max(state["step"] for state in moments) == (
             max(shared, 1) if name == CASCADE else last + 1
         )

@@ -8,9 +8,8 @@ from detectron2.data.datasets import register_coco_instances
 from detectron2.engine import DefaultTrainer
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from text_det2 import TextDetector, model_zoo
+from text_det2 import InputError, TextDetector, model_zoo
 from text_det2.engine.checkpoints import read_checkpoint
-from text_det2.model_zoo.shipped import MODELS
 
 LITE, CASCADE = "General/pan_rcnn_lite.yaml", "General/cascade_lite.yaml"
 SHORT = [
@@ -25,7 +24,8 @@ def short(name):
 
 
 @pytest.fixture
-def train_net(python):
+def script(python):
+    """`train_net` in a process of its own."""
     return partial(python, "train_net.py", "--config-file", f"configs/{LITE}")
 
 
@@ -33,36 +33,36 @@ def scores(folder):
     return json.loads((folder / "inference/user_0_val/user_0_val_scores.json").read_text())["text"]
 
 
-def test_from_a_coco_file_to_a_resumed_run_to_detections(python, train_net, own_data, tmp_path):
+def test_from_a_coco_file_to_a_resumed_run_to_detections(script, train_net, own_data, tmp_path):
     data, options = ["--train", *own_data, "--val", *own_data], [*SHORT, "OUTPUT_DIR", tmp_path]
     train_net(*data, *options)
-    assert "already holds a run" in train_net(*data, *options, status=1).stderr
-    done = train_net("--resume", *data, *options, "SOLVER.MAX_ITER", 4)
+    with pytest.raises(InputError, match="already holds a run"):
+        train_net(*data, *options)
+    done = script("--resume", *data, *options, "SOLVER.MAX_ITER", 4)
     assert "Starting training from iteration 2" in done.stdout
     final = read_checkpoint(tmp_path / "model_final.pth")
     moments = final["trainer"]["_trainer"]["optimizer"]["state"].values()
-    assert (final["iteration"], max(own["step"] for own in moments)) == (3, 4)
+    assert (final["iteration"], max(state["step"] for state in moments)) == (3, 4)
     board = EventAccumulator(str(tmp_path)).Reload().Tags()
     assert {"loss_quad", "text/hmean"} <= set(board["scalars"])
     assert "user_0_val/0" in board["images"]
 
     best = read_checkpoint(tmp_path / "model_best.pth")["validation"]
-    assert TextDetector(tmp_path).threshold == best["threshold"]
-    done = python("-m", "text_det2", "detect", own_data[1], "--model", tmp_path)
-    counts = [len(json.loads(line)["instances"]) for line in done.stdout.splitlines()]
+    detector = TextDetector(tmp_path)
+    assert detector.threshold == best["threshold"]
+    counts = [len(found.instances) for found in detector.map(sorted(own_data[1].iterdir()))]
     assert counts == [2, 2, 2, 2, 0]
 
-    done = train_net(
+    results = train_net(
         "--eval-only", "--val", *own_data, "OUTPUT_DIR", tmp_path, "TEST.COCO_METRICS", True
     )
     assert scores(tmp_path / "evaluation")["hmean"] == pytest.approx(best["hmean"])
-    for task in ("bbox", "segm"):
-        ap50 = done.stdout.split(f"Task: {task}")[1].splitlines()[2].split(",")[1]
-        assert float(ap50) > 80
+    assert results["bbox"]["AP50"] > 80
+    assert results["segm"]["AP50"] > 80
 
 
 @both
-def test_two_processes_train_and_evaluate_as_one(name, python, own_data, tmp_path):
+def test_two_processes_train_and_evaluate_as_one(name, python, train_net, own_data, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     loopback = socket.if_indextoname(1)
@@ -76,7 +76,7 @@ def test_two_processes_train_and_evaluate_as_one(name, python, own_data, tmp_pat
         env=os.environ | {"GLOO_SOCKET_IFNAME": loopback},
     )
     evaluation = ["--eval-only", "--val", *own_data, "OUTPUT_DIR", tmp_path]
-    python("train_net.py", "--config-file", f"configs/{name}", *evaluation)
+    train_net(*evaluation, config=model_zoo.get_config_file(name))
     assert scores(tmp_path / "evaluation")["best_hmean"] == scores(tmp_path)["best_hmean"] > 50
 
 
@@ -96,24 +96,25 @@ def test_data_workers_run_under_spawn(name, python, own_data, tmp_path):
     assert "total_loss" in done.stdout
 
 
-def test_a_users_own_trunk(python, train_net, own_data, tmp_path):
+def test_a_users_own_trunk(python, script, own_data, tmp_path):
     (tmp_path / "my_trunk.py").write_text(
         "from detectron2.modeling import BACKBONE_REGISTRY\n"
         "from text_det2.modeling import TimmTrunk\n"
         "BACKBONE_REGISTRY._do_register('mine', lambda cfg, shape: TimmTrunk('resnet10t'))\n"
     )
-    own, run = ["--import", tmp_path / "my_trunk.py"], tmp_path / "run"
+    imports, run = ["--import", tmp_path / "my_trunk.py"], tmp_path / "run"
     overrides = ["MODEL.WEIGHTS", "''", "MODEL.TRUNK.NAME", "mine", "OUTPUT_DIR", run]
-    train_net(*own, "--train", *own_data, *SHORT, *overrides)
-    detect = partial(python, "-m", "text_det2", "detect", own_data[1], "--model", run)
-    assert len(detect(*own).stdout.splitlines()) == 5
-    assert "--import" in detect(status=1).stderr
+    script(*imports, "--train", *own_data, *SHORT, *overrides)
+    done = python("-m", "text_det2", "detect", own_data[1], "--model", run, *imports)
+    assert len(done.stdout.splitlines()) == 5
+    with pytest.raises(InputError, match="--import"):
+        TextDetector(run)
 
 
-def test_mistakes_end_with_a_message(train_net, own_data, tmp_path):
-    done = train_net("--eval-only", "--val", *own_data, "OUTPUT_DIR", tmp_path, status=1)
-    assert done.stderr.startswith("error: There are no weights")
-    done = train_net("--train", "absent.json", own_data[1], "OUTPUT_DIR", tmp_path, status=1)
+def test_mistakes_end_with_a_message(script, train_net, own_data, tmp_path):
+    with pytest.raises(InputError, match="There are no weights"):
+        train_net("--eval-only", "--val", *own_data, "OUTPUT_DIR", tmp_path)
+    done = script("--train", "absent.json", own_data[1], "OUTPUT_DIR", tmp_path, status=1)
     assert done.stderr.startswith("error: absent.json")
 
 
@@ -127,18 +128,6 @@ def test_the_stock_trainer_runs_the_model(name, loss, own_data, tmp_path):
     trainer.resume_or_load(resume=False)
     trainer.train()
     assert 0 < trainer.storage.history(loss).avg(3) < 1.5
-
-
-@pytest.mark.parametrize("model", MODELS)
-def test_fine_tuning_in_one_command(model, python, own_data, tmp_path):
-    options = ["--from", model, "--output", tmp_path, "--minutes", 0.02]
-    done = python("-m", "text_det2", "train", *own_data, *options)
-    assert "F on 1 held-out pictures: 100.0 before" in done.stdout
-    # Nothing beats 100, so the starting weights are the ones kept.
-    kept = read_checkpoint(tmp_path / "model_best.pth")
-    start = read_checkpoint(model_zoo.get_checkpoint_url(MODELS[model].config))
-    assert all(kept["model"][name].equal(weight) for name, weight in start["model"].items())
-    assert len(TextDetector(tmp_path / "export")(own_data[1] / "0.png").instances) == 2
 
 
 @pytest.mark.slow

@@ -5,10 +5,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from text_det2 import InputError
-from text_det2.families import FAMILIES
-from text_det2.families.manifest import FORMAT_VERSION, read_manifest
-
 CONFIG = """
 MODEL: {FAMILY: ink, META_ARCHITECTURE: InkNet, DEVICE: cpu}
 INPUT: {MIN_SIZE_TRAIN: [128], MIN_SIZE_TEST: 128}
@@ -47,9 +43,3 @@ def test_a_family_from_outside_trains_exports_and_detects(
     assert "--import" in python(*detect, cwd=tmp_path, status=1).stderr
     of_export = json.loads(python(*detect, "--import", "ink_family", cwd=tmp_path).stdout)
     assert of_export["instances"] == of_run
-
-
-def test_a_manifest_of_an_unknown_family_says_how_to_register_it():
-    assert "nobody" not in FAMILIES
-    with pytest.raises(InputError, match=r"'nobody' is not registered.*--import"):
-        read_manifest(json.dumps({"format_version": FORMAT_VERSION, "family": "nobody"}), [])

@@ -2,29 +2,9 @@ import pytest
 import torch
 from detectron2.utils.events import EventStorage
 
-from text_det2 import TextMapper, model_zoo
+from text_det2 import TextMapper
 from text_det2.data.dataset_dicts import to_dicts
 from text_det2.formats import read_labels
-
-FEW = [
-    *("MODEL.RPN.POST_NMS_TOPK_TRAIN", 20, "MODEL.RPN.POST_NMS_TOPK_TEST", 4),
-    *("MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE", 4, "MODEL.ROI_HEADS.SCORE_THRESH_TEST", 0.0),
-]
-
-
-@pytest.fixture
-def config():
-    """A config with random weights and few RoIs."""
-
-    def load(name="General/pan_rcnn_lite.yaml", *overrides):
-        torch.manual_seed(0)
-        cfg = model_zoo.get_config(name)
-        cfg.merge_from_list(
-            ["MODEL.DEVICE", "cpu", "MODEL.TRUNK.PRETRAINED", False, *FEW, *overrides]
-        )
-        return cfg
-
-    return load
 
 
 @pytest.fixture

@@ -1,14 +1,10 @@
 from pathlib import Path
 
-import numpy as np
-import onnx
 import pytest
 import torch
 from detectron2.modeling import build_model
 
 from text_det2 import model_zoo
-from text_det2.engine.backend import backend_of, export_model
-from text_det2.runtime.onnx_backend import open_export
 
 ROOT = Path(__file__).parents[2] / "configs"
 CONFIGS = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("*/[a-z]*.yaml"))
@@ -63,35 +59,6 @@ def test_the_papers_numbers(config):
     levels = [torch.zeros(1, 64 // stride, 64 // stride, 256) for stride in (4, 8, 16)]
     frame = torch.tensor([[[30.0, 0, 2], [0, 20, 2]]])
     assert heads.run_stage("masks", frame, *levels)[0].shape == (1, 14, 14)
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [
-        ["CTW1500/pan_rcnn_X_50.yaml"],
-        ["ICDAR2015/fpn_rcnn_R_50.yaml"],
-        ["General/pan_rcnn_lite.yaml", "MODEL.TRUNK.NAME", "resnet18"],
-        ["General/pan_rcnn_lite.yaml", "MODEL.QUAD_HEAD.SKIP_ROI_ALIGN", False],
-    ],
-)
-def test_an_export_agrees_with_its_model_at_another_size(settings, config, tmp_path):
-    cfg = config(*settings, "MODEL.TEXT_RPN.MIN_SCORE_TEST", 0.0)
-    model = build_model(cfg).eval()
-    for level in model.proposal_generator.levels.values():
-        level.score.weight.data *= 300  # or scores would tie, and rounding would choose
-    cfg.MODEL.WEIGHTS = str(tmp_path / "model.pth")
-    torch.save(model.state_dict(), cfg.MODEL.WEIGHTS)
-    export_model(cfg, tmp_path)
-    for stage in tmp_path.glob("*.onnx"):
-        onnx.checker.check_model(stage)  # which refuses operators that are not standard
-    image = np.random.default_rng(0).integers(256, size=(96, 160, 3), dtype=np.uint8)
-    backends = backend_of(cfg, model), open_export(tmp_path, "cpu", 1)
-    expected, found = (
-        np.sort([w.quad.ravel() for w in b(image, 0.0).words], axis=0) for b in backends
-    )
-    assert len(expected)
-    assert found == pytest.approx(expected, abs=0.05)
-    assert backends[0].settings == backends[1].settings
 
 
 def test_a_batch_without_text_trains_every_weight(config, batch, step):

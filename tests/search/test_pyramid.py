@@ -1,5 +1,6 @@
 """Sizing, seams and levels, with a stand-in network that finds white shapes."""
 
+from dataclasses import replace
 from itertools import compress
 from types import SimpleNamespace
 
@@ -7,8 +8,6 @@ import cv2
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given
-from hypothesis import strategies as st
 
 from text_det2.families import Look
 from text_det2.families.backend import Settings
@@ -22,7 +21,7 @@ class ShapeFinder:
     family = SimpleNamespace(has_traces=False)
 
     def __init__(self, mode="pyramid"):
-        self.settings = Settings(0.5, mode, 600, 1000, "", 16, (0, 0, 0))
+        self.settings = Settings(0.5, mode, 600, 1000, "", 16, (0, 0, 0), 1.5)
         self.seen = []
 
     def __call__(self, image, threshold):
@@ -41,9 +40,9 @@ def assert_each_found_once(words, width, height, size=None):
     found = find_words(finder, picture, 0.5, size)
     assert len(found) == len(words)
     shapes = np.array([shapely.Polygon(w.polygon) for w in found])
-    for own in shapely.polygons([word.quad for word in words]):
-        near = shapes[shapely.intersects(shapes, own)]
-        assert max((own & shape).area / (own | shape).area for shape in near) > 0.7
+    for wanted in shapely.polygons([word.quad for word in words]):
+        near = shapes[shapely.intersects(shapes, wanted)]
+        assert max((wanted & shape).area / (wanted | shape).area for shape in near) > 0.7
     assert max(h * w for h, w in finder.seen) < 1.05 * sizing.TILE_PIXELS
     return finder.seen
 
@@ -84,12 +83,30 @@ def test_a_paper_model_keeps_its_test_scale():
     assert finder.seen == [(608, 800)]
 
 
-@given(st.integers(1, 12_000), st.integers(1, 12_000))
-def test_tiles_cover_the_picture_at_a_bounded_cost(width, height):
-    tiles = shapely.box(*np.array(sizing.tiles(width, height)).T)
-    assert shapely.union_all(tiles).equals(shapely.box(0, 0, width, height))
-    assert shapely.area(tiles).max() <= sizing.TILE_PIXELS
-    assert shapely.area(tiles).sum() <= 1.8 * width * height
+class OneWord(ShapeFinder):
+    """Sees this word in its first view, and nothing in any other."""
+
+    def __init__(self, word, **settings):
+        super().__init__()
+        self.settings, self.words = replace(self.settings, **settings), [word]
+
+    def __call__(self, image, threshold):
+        words, self.words = self.words, []
+        return Look([word for word in words if word.score >= threshold])
+
+
+@pytest.mark.parametrize(("threshold", "count"), [(0.3, 1), (0.5, 0)])
+def test_a_doubtful_word_only_guides_the_search(word, threshold, count):
+    finder = OneWord(word(100, 100, 80, 30, score=0.4))
+    assert len(find_words(finder, np.zeros((720, 1280, 3), np.uint8), threshold)) == count
+
+
+@pytest.mark.parametrize(("shape", "corners"), [("", 3), ("quad", 4)])
+def test_a_model_of_quads_gives_them_as_its_polygons(word, shape, corners):
+    quad = word(100, 100, 80, 30).quad
+    finder = OneWord(TextInstance(quad[:3], quad, 0.9), shape=shape)
+    (found,) = find_words(finder, np.zeros((720, 1280, 3), np.uint8), 0.5)
+    assert len(found.polygon) == corners
 
 
 class CoarseEyes(ShapeFinder):
@@ -111,6 +128,13 @@ def test_one_small_word_on_a_large_picture_gets_a_closer_look(size):
     picture[1500:1514, 900:980] = 255
     (found,) = find_words(CoarseEyes(), picture, 0.5)
     assert found.box == pytest.approx([900, 1500, 980, 1514], abs=2)
+
+
+def test_small_print_is_looked_for_in_the_tile_that_shows_it():
+    picture = np.zeros((3000, 6000, 3), np.uint8)
+    picture[2700:2714, 5600:5680] = 255
+    (found,) = find_words(CoarseEyes(), picture, 0.5)
+    assert found.box == pytest.approx([5600, 2700, 5680, 2714], abs=2)
 
 
 @pytest.mark.parametrize(("score", "count"), [(0.8, 3), (0.95, 4)])

@@ -4,6 +4,7 @@ import pytest
 from text_det2.config.keys import defaults_of
 from text_det2.families.cascade.blocks import Block
 from text_det2.families.cascade.centre_lines import LineFinder
+from text_det2.families.cascade.maps import to_log_height
 from text_det2.geometry.windows import Window
 
 WINDOW = Window.whole(160, 160)
@@ -51,3 +52,12 @@ def test_a_neighbours_line_is_left_to_its_own_crop():
 def test_a_line_inside_a_ring_is_found():
     ring = (1, np.s_[2:38, 2:38]), (0, np.s_[6:34, 6:34])
     assert len(lines_in(*ring, (1, np.s_[18:22, 10:30]))) == 2
+
+
+def test_a_lines_text_height_is_in_the_pictures_pixels():
+    maps = np.zeros((2, 40, 40), np.float32)
+    maps[0, 10:14, 2:38], maps[1] = 1, to_log_height(30)
+    enlarged = Window(Window.whole(80, 80).frame, (160, 160))
+    block = Block(enlarged.frame, enlarged.frame, 2.0, CELLS, 1)
+    (line,) = LineFinder(0.5, 1, 0, 0)(maps, enlarged, block, 0, CELLS)
+    assert line.text_height == pytest.approx(15)

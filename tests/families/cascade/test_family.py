@@ -30,7 +30,7 @@ LITE = replace(
 both = pytest.mark.parametrize("decoder", [PAPER, LITE], ids=["paper", "lite"])
 
 
-def decode(decoder, words, lines, calls=None, sureness=(1, 1, 1), threshold=0.0):
+def decode(decoder, words, lines, calls=None, sureness=(1, 1, 1), threshold=0.0, quality=None):
     image = np.zeros((512, 512, 3), np.uint8)
     for number, word in enumerate(words):
         shade = 250 - 100 * (number % 2)
@@ -40,14 +40,15 @@ def decode(decoder, words, lines, calls=None, sureness=(1, 1, 1), threshold=0.0)
         cv2.fillPoly(green, [(line.quad - 0.5).round().astype(np.int32)], 255)
     image[..., 1] = green
 
-    def network(mask_of, channels, sure):
+    def network(mask_of, sure, second):
         def run(batch):
             if calls is not None:
                 calls.append(len(batch))
             masks = np.stack([mask_of(crop) for crop in batch]).astype(np.float32)
             count, height, _ = masks.shape
             cells = masks.reshape(count, 1, height // STRIDE, STRIDE, -1, STRIDE).mean(axis=(3, 5))
-            return np.concatenate([sure * cells, 0 * cells][:channels], axis=1)  # text is 24 high
+            channels = [sure * cells] + ([] if second is None else [np.full_like(cells, second)])
+            return np.concatenate(channels, axis=1)
 
         return run
 
@@ -58,9 +59,9 @@ def decode(decoder, words, lines, calls=None, sureness=(1, 1, 1), threshold=0.0)
         return labels == np.median(labels[crop[..., 3] > 0])
 
     networks = (
-        network(lambda crop: crop[..., 0] > 0, 2, sureness[0]),
-        network(lambda crop: crop[..., 1] > 127, 2, sureness[1]),
-        network(instance, 1, sureness[2]),
+        network(lambda crop: crop[..., 0] > 0, sureness[0], 0),  # text is 24 high
+        network(lambda crop: crop[..., 1] > 127, sureness[1], 0),
+        network(instance, sureness[2], quality),
         lambda patches: patches[:, 16, 48, 0] / 255,
     )
     stages = dict(zip(decoder.stage_names, networks, strict=True))
@@ -115,6 +116,12 @@ def test_the_score_is_a_geometric_mean_of_the_networks(word, weights):
     (found,) = decode(*scene, sureness=sureness)
     assert found.score == pytest.approx(wanted, abs=0.04)
     assert decode(*scene, sureness=sureness, threshold=wanted + 0.01) == []
+
+
+def test_an_instance_scores_its_quality_and_not_its_mask(word):
+    scene = [word(256, 256, 120, 24)], [word(256, 256, 110, 12)]
+    (found,) = decode(replace(LITE, score_weights=(0, 0, 1)), *scene, quality=0.3)
+    assert found.score == pytest.approx(0.3)
 
 
 def test_the_classifier_drops_what_it_doubts(word):

@@ -6,6 +6,7 @@ import shapely
 from text_det2.config.keys import defaults_of
 from text_det2.families.cascade.centre_lines import Line
 from text_det2.families.cascade.instances import InstanceFinder
+from text_det2.geometry.frames import frame_sides
 
 finder = partial(InstanceFinder, **defaults_of("MODEL.CASCADE.INSTANCES"))
 
@@ -20,7 +21,7 @@ def merged(word):
         dots = word(55, 50, 8, 8), word(right + 45, 50, 8, 8)
         lines = [Line(dot.quad, 20, 1, 1, block) for dot, block in zip(dots, blocks, strict=True)]
         found = finder.merged(words, lines)
-        return [(round(shapely.Polygon(own.polygon).area / 20), own.score) for own in found]
+        return [(round(shapely.Polygon(kept.polygon).area / 20), kept.score) for kept in found]
 
     return merge
 
@@ -37,3 +38,11 @@ def test_instances_that_overlap_little_stay_apart(merged):
 
 def test_of_two_blocks_sightings_the_better_is_kept(merged):
     assert merged(60, (0, 1), finder()) == [(100, 0.9)]
+
+
+@pytest.mark.parametrize("angle", [0, 30])
+def test_a_crop_has_its_margins_along_and_across_the_line(word, angle):
+    window = finder(crop_size=(48, 128), margins=(1, 0.5)).window(
+        word(99, 99, 100, 8, angle).quad, 20
+    )
+    assert frame_sides(window.frame) == pytest.approx([140, 28], abs=0.01)

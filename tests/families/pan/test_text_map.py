@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 from text_det2.data.text_map import paint_text_map
 from text_det2.families.pan.decoder import QuadDecoder
+from text_det2.families.pan.rescue import rescue
 from text_det2.families.pan.text_map import CORE, TEXT, TextMap
 from text_det2.geometry.quads import side_lengths
 
 UNUSED = "box", 0, 0, 0, (0, 1), 0.6, 1, 0.5  # the options of masks and of the refiner
-DECODER = QuadDecoder(0.3, *UNUSED, text_weight=0.5, page_power=1, rescued_fit=0.7)
+DECODER = QuadDecoder(0.3, *UNUSED, text_weight=0.5, page_power=1, page_margin=0, rescued_fit=0.7)
 
 
 def true_map(polygons, size=(400, 800)):
@@ -42,6 +43,24 @@ def test_a_loose_box_on_text_is_kept_and_a_sure_one_on_nothing_is_not(word):
 def test_a_words_score_does_not_depend_on_the_threshold(word, fit):
     box = word(100, 100, 100, 20, score=fit)
     assert len({decode([box], [box], least)[0].score for least in (0, 0.3, 0.6, 0.7)}) == 1
+
+
+def test_the_map_has_its_weight_in_the_score(quad_decoder, word):
+    text_map = TextMap(np.full((3, 100, 200), 0.9, np.float32))
+    quads, decoder = word(100, 100, 100, 20).quad[None], quad_decoder(text_weight=0.25)
+    (found,) = decoder(quads, np.array([0.5]), 0, None, None, text_map).words
+    assert found.score == pytest.approx(0.9**0.25 * 0.5**0.75)
+
+
+def test_a_small_word_inside_the_quad_of_an_arc_is_kept(quad_decoder, word):
+    arc, inside = word(300, 200, 300, 140, score=0.95), word(300, 230, 80, 20, score=0.8)
+    assert len(decode([arc], [arc, inside], decoder=quad_decoder(text_weight=0.5))) == 2
+
+
+@pytest.mark.parametrize(("score", "count"), [(0.7, 1), (0.9, 2)])
+def test_pieces_of_a_line_that_share_letters_are_joined_unless_both_are_sure(word, score, count):
+    pieces = [word(200, 100, 200, 18, score=0.9), word(380, 100, 200, 18, score=score)]
+    assert len(rescue(pieces, true_map([]), 0.5, 0.7, 0.5)) == count
 
 
 def test_a_bridge_between_two_lines_does_not_join_them(word):

@@ -5,11 +5,10 @@ from detectron2.modeling import build_model
 from detectron2.utils.events import EventStorage
 
 from text_det2 import InputError, model_zoo
-from text_det2.engine.backend import backend_of, export_model, load_trained
+from text_det2.engine.backend import load_trained
 from text_det2.engine.checkpoints import StrictCheckpointer, read_checkpoint
 from text_det2.engine.optimizer import build_optimizer
 from text_det2.modeling.cascade.phases import TURNS
-from text_det2.runtime.onnx_backend import open_export
 
 LITE, PAPER = "General/cascade_lite.yaml", "ICDAR2015/cascade_VGG_16.yaml"
 EACH_IN_TURN = [
@@ -32,9 +31,9 @@ def test_each_step_changes_its_own_network_and_no_other(name, config, batch):
             sum(model(batch).values()).backward()
         optimizer.step()
         changed = {weight for weight in before if not weight.equal(before[weight])}
-        own = {weight for weight in owners[step % 4].parameters() if weight.requires_grad}
+        trained = {weight for weight in owners[step % 4].parameters() if weight.requires_grad}
         # A batch norm that follows cancels a bias, which then has no gradient.
-        assert {weight for weight in own if weight.ndim > 1} <= changed <= own
+        assert {weight for weight in trained if weight.ndim > 1} <= changed <= trained
 
 
 @pytest.mark.parametrize(("name", "device"), [(LITE, "cpu"), (LITE, "cuda"), (PAPER, "cuda")])
@@ -52,11 +51,11 @@ def test_steps_in_mixed_precision_and_without_text(name, device, config, batch):
 
 def test_untranscribed_words_teach_the_classifier_nothing(config, batch):
     model = build_model(config(LITE, "MODEL.CASCADE.PHASES", [[1, ["english"], 1]]))
-    before = {name: own.clone() for name, own in model.english.state_dict().items()}
+    before = {name: tensor.clone() for name, tensor in model.english.state_dict().items()}
     with EventStorage():
         model(batch)["loss_english"].backward()
     torch.optim.SGD(model.parameters(), lr=1.0).step()
-    assert all(own.equal(before[name]) for name, own in model.english.state_dict().items())
+    assert all(tensor.equal(before[name]) for name, tensor in model.english.state_dict().items())
 
 
 def test_a_classifier_that_filters_refuses_the_stock_mapper_at_once(config, batch):
@@ -83,30 +82,10 @@ def test_the_papers_numbers(config):
     assert (list(blocks.crop_side), lines.threshold) == ([100, 150], 0.85)
     assert (lines.least_size, lines.least_coverage) == (0.1, 0.6)
     instances = model.instance_networks.instances
-    assert sum(isinstance(own, torch.nn.Conv2d) for own in instances[0].modules()) == 13
+    assert sum(isinstance(layer, torch.nn.Conv2d) for layer in instances[0].modules()) == 13
     for layer in (next(instances[0].parameters()), next(instances[1].parameters())):
         assert layer.std().item() == pytest.approx(0.1, rel=0.1)
     assert [len(m.family.stages) for m in (model, build_model(config(LITE)))] == [4, 3]
-
-
-@pytest.mark.parametrize("settings", [[PAPER], [LITE, "INPUT.FORMAT", "BGR"]])
-def test_exported_stages_agree_with_the_model_at_another_size(settings, config, tmp_path):
-    cfg = config(*settings, *EACH_IN_TURN, "MODEL.INIT_STD", 0.0)
-    model = build_model(cfg).eval()
-    cfg.MODEL.WEIGHTS = str(tmp_path / "model.pth")
-    torch.save(model.state_dict(), cfg.MODEL.WEIGHTS)
-    (tmp_path / "proposals.onnx").write_text("of an earlier export")
-    export_model(cfg, tmp_path)
-    assert not (tmp_path / "proposals.onnx").exists()
-    original, exported = backend_of(cfg, model), open_export(tmp_path, "cpu", 1)
-    assert (exported.settings, exported.family) == (original.settings, original.family)
-    rng = np.random.default_rng(0)
-    for stage in original.family.stages:
-        pixels = rng.integers(
-            256, size=(1, 128, 64, 4 if stage == "instances" else 3), dtype=np.uint8
-        )
-        (wanted,) = original.run(stage, pixels)
-        assert exported.run(stage, pixels)[0] == pytest.approx(wanted, abs=1e-4)
 
 
 def test_a_pan_checkpoint_gives_its_trunk_for_training_alone(config):
@@ -146,4 +125,4 @@ def test_the_shared_trunk_learns_in_mixed_precision_after_mining(batch):
     with EventStorage(), torch.autocast("cpu"):
         loss = sum(model(batch).values())
     loss.backward()
-    assert all(own.grad is not None for own in model.instance_networks.shared_parameters())
+    assert all(weight.grad is not None for weight in model.instance_networks.shared_parameters())

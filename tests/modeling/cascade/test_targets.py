@@ -53,11 +53,11 @@ def test_dont_care_has_no_weight_unless_a_word_lies_on_it(word):
 
 
 def test_noisy_lines_vary_and_stay_mostly_on_their_word(word):
-    rng, own = np.random.default_rng(0), Word(word(128, 128, 120, 30, 20).quad)
-    lines = np.array([shapely.Polygon(LITE.noisy_line(own, rng)) for _ in range(100)])
+    rng, slanted = np.random.default_rng(0), Word(word(128, 128, 120, 30, 20).quad)
+    lines = np.array([shapely.Polygon(LITE.noisy_line(slanted, rng)) for _ in range(100)])
     areas = shapely.area(lines)
     assert areas.max() > 3 * areas.min()
-    assert (shapely.area(lines & shapely.Polygon(own.polygon)) / areas).min() > 0.9
+    assert (shapely.area(lines & shapely.Polygon(slanted.polygon)) / areas).min() > 0.9
 
 
 def test_an_instance_keeps_its_area_when_the_window_cuts_it(word):

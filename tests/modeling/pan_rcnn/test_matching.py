@@ -2,7 +2,6 @@ import torch
 from detectron2.structures import Boxes, pairwise_iou
 
 from text_det2.modeling.pan_rcnn.matching import BACKGROUND, IGNORED, TEXT, BoxMatcher
-from text_det2.modeling.pan_rcnn.rpn_losses import AnchorTargets, SampledLoss
 
 
 def boxes(*rows):
@@ -29,13 +28,6 @@ def test_a_long_word_takes_the_anchors_at_its_centre():
     candidates = boxes(*([x, 0, x + 10, 10] for x in range(0, 110, 10)))
     labels, _ = BoxMatcher([0.5], 3, 0.4)(candidates, boxes([0, 0, 110, 10]))
     assert (labels == TEXT).nonzero()[:, 0].tolist() == [4, 5, 6]
-
-
-def test_each_level_samples_128_of_each_kind():
-    labels = torch.tensor([TEXT] * 200 + [BACKGROUND] * 500 + [IGNORED] * 300).repeat(1, 3)
-    sampled = SampledLoss(256, 0.5, 3, 1).sample(AnchorTargets(None, [1000] * 3, labels, None))
-    for level in sampled[0].split(1000):
-        assert [int(part.sum()) for part in level.split([200, 500, 300])] == [128, 128, 0]
 
 
 def test_many_words_are_matched_in_chunks_as_they_would_be_at_once(monkeypatch):

@@ -38,3 +38,19 @@ def test_the_loss_ignores_which_corner_is_first(units, shift):
     ).corner_loss
     assert loss(diamond, diamond.roll(shift, dims=1), box) == 0
     assert loss(diamond + 20, diamond.roll(shift, dims=1), box) > 0
+
+
+@pytest.mark.parametrize(("ramp", "target"), [((), 1), ((0.4, 0.8), 0.25)])
+def test_the_score_learns_the_iou_on_its_ramp(ramp, target):
+    predictor = QuadPredictor(
+        8, offset_scale=10, beta=1, loss_weight=1, loss_units="word", score_ramp=ramp
+    )
+    wanted = torch.tensor([[[0.0, 0], [100, 0], [100, 20], [0, 20]]])
+    halves, logits = (
+        wanted.repeat(2, 1, 1) * torch.tensor([0.5, 1]),
+        torch.zeros(2, requires_grad=True),
+    )
+    predictor.losses(logits, halves, None, torch.tensor([True, False]), wanted)[
+        "loss_cls"
+    ].backward()
+    assert (0.5 - 2 * logits.grad).tolist() == pytest.approx([target, 0], abs=1e-4)

@@ -8,7 +8,7 @@ from text_det2.data.text_map import paint_text_map
 from text_det2.engine.backend import export_model, load_trained
 from text_det2.engine.checkpoints import StrictCheckpointer, read_checkpoint
 from text_det2.errors import InputError
-from text_det2.families.pan.text_map import LOG_HEIGHT, TEXT
+from text_det2.families.pan.text_map import CORE, LOG_HEIGHT, TEXT
 from text_det2.modeling.pan_rcnn.text_map import TextMapHead
 
 LITE = "General/pan_rcnn_lite.yaml"
@@ -37,6 +37,7 @@ def test_the_head_learns_its_targets_and_passes_over_dont_care(word):
         optimizer.step()
     found = head(features)[0].detach().numpy()
     assert found[TEXT, 3:7, 4:16].mean() > 0.9 and found[TEXT, 10:13].mean() < 0.1
+    assert found[CORE, 4:6, 5:15].mean() > 0.7 and found[CORE, [2, 7], 5:15].mean() < 0.3
     assert found[TEXT, 17, 5:15].mean() > 0.5
     assert found[LOG_HEIGHT, 3:7, 4:16].mean() == pytest.approx(np.log2(24 / 16), abs=0.1)
 

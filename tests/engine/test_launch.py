@@ -1,35 +1,16 @@
 """What `train_net.py` does with a folder that already holds a run."""
 
 import json
-import runpy
 import shutil
 
 import pytest
-from detectron2.data import DatasetCatalog, MetadataCatalog
 
 from text_det2 import InputError, model_zoo
-from text_det2.engine import launch
 from text_det2.engine.backend import run_config
 from text_det2.engine.configuration import load_config
 
 LITE = "General/pan_rcnn_lite.yaml"
 START = model_zoo.get_checkpoint_url(LITE)
-
-
-@pytest.fixture(scope="module")
-def train_net(repository):
-    """Runs in this process, which spares each call the imports."""
-    parser = runpy.run_path(str(repository / "train_net.py"))["argument_parser"]()
-
-    def run(*arguments, config=repository / "configs" / LITE):
-        for name in [name for name in DatasetCatalog if name.startswith("user_")]:
-            DatasetCatalog.remove(name)
-            MetadataCatalog.remove(name)
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("detectron2.engine.defaults.collect_env_info", str)
-            return launch.run(parser.parse_args(map(str, ["--config-file", config, *arguments])))
-
-    return run
 
 
 def options(folder, steps=1):
@@ -86,7 +67,7 @@ def test_a_runs_own_config_evaluates_the_run_and_not_its_start(train_net, own_da
 def test_coco_metrics_use_the_labels_that_are_given_now(train_net, own_data, tmp_path):
     coco = json.loads(own_data[0].read_text())
     coco["images"] = coco["images"][2:3]
-    coco["annotations"] = [own for own in coco["annotations"] if own["image_id"] == 2]
+    coco["annotations"] = [word for word in coco["annotations"] if word["image_id"] == 2]
     (tmp_path / "other.json").write_text(json.dumps(coco))
     for labels in (own_data[0], tmp_path / "other.json"):
         results = train_net(
