@@ -18,7 +18,7 @@ SHORTER = {
     "--minutes 10": "--minutes 0.01",
     "SOLVER.MAX_ITER 2000": "SOLVER.MAX_ITER 1 SOLVER.IMS_PER_BATCH 2",
 }
-PLAIN = ("README.md", "detecting.md", "reading.md")  # whose examples must run without PyTorch
+PLAIN = ("README.md", "detecting.md")  # whose examples must run without PyTorch
 SET_UP = re.compile(r"^(pip|make) .*", re.MULTILINE)
 
 

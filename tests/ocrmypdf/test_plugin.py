@@ -1,12 +1,13 @@
 import os
 import re
 import subprocess
+from importlib import import_module
 
 import numpy as np
 import pytest
-from ocrmypdf import OcrOptions
 
-from text_det2.ocrmypdf.engine import Engine
+OcrOptions = pytest.importorskip("ocrmypdf.api", reason="`make env` installs it").OcrOptions
+Engine = import_module("text_det2.ocrmypdf.engine").Engine
 
 WORDS = [
     ("Invoice", 40, 30, 32),
