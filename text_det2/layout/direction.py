@@ -7,7 +7,9 @@ import shapely
 
 from ..geometry.instance import TextInstance
 from ..geometry.polygons import bounding_box
-from ..geometry.quads import axes, started_along
+from ..geometry.quads import axes, start_at_top_left, started_along
+
+QUARTERS = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])  # where level text runs, at each turn
 
 _LEADING_ASPECT = 2.2  # a word this long shows its direction, unless a leader says otherwise
 _LONGEST_LED = 6.0
@@ -15,11 +17,27 @@ _LONGEST_LEVEL = 3.0  # with no leader, a vertical word that is shorter is taken
 _REACH = 10  # to a leader, in the lengths of the word that it leads
 
 
-def directed(words: Sequence[TextInstance]) -> list[TextInstance]:
-    """The finished words, with each short one's quad starting as that of a longer one near it."""
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+
+
+def reversed_word(word: TextInstance) -> TextInstance:
+    return TextInstance(word.polygon, word.quad[[2, 3, 0, 1]], word.score)
+
+
+def directed(words: Sequence[TextInstance], turn: int = 0) -> list[TextInstance]:
+    """The finished words, with each short one's quad starting as that of a longer one near it.
+
+    Args:
+        words: as `finish` gives them.
+        turn: by how many quarters their page is turned clockwise.
+    """
     if not words:
         return []
     quads = np.stack([word.quad for word in words])
+    to_picture = QUARTERS[[turn, (turn + 1) % 4]]
+    if turn:
+        quads = start_at_top_left(quads @ to_picture.T)
     along, across = axes(quads)
     length, height = np.linalg.norm(along, axis=1), np.linalg.norm(across, axis=1)
     is_level = np.abs(along[:, 1]) < 0.2 * length
@@ -37,5 +55,5 @@ def directed(words: Sequence[TextInstance]) -> list[TextInstance]:
     led, leader = led[leads], leader[leads]
     nearest_last = np.argsort(-np.linalg.norm(centres[led] - centres[leader], axis=1))
     wanted[led[nearest_last]] = along[leader[nearest_last]]
-    started = started_along(quads, wanted)
+    started = started_along(quads, wanted) @ to_picture + 0.0  # -0.0 becomes 0.0
     return [TextInstance(w.polygon, quad, w.score) for w, quad in zip(words, started, strict=True)]

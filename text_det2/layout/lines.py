@@ -1,6 +1,7 @@
 """Words into lines: each end of a word joins the facing end of the next, if that is near."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,13 @@ from ..geometry.centre_lines import bent_centre_line
 from ..geometry.instance import TextInstance
 from ..geometry.polygons import outline, to_shapes
 from ..geometry.quads import axes, enclosing_rectangle, side_lengths, started_along
+from .direction import unit
+from .gutters import line_ends
+from .mending import mended
 
-# Distances are in heights of the taller word. A gutter between columns is wider than _MAX_GAP.
+# Distances are in heights of the taller word.
 _MAX_GAP = 1.25
+_MAX_GAP_ON_PAGE = 7.0  # of a justified line's space, or a word that was missed
 _MAX_OVERLAP = 0.8
 _MAX_OFFSET = 0.5
 _MAX_HEIGHT_RATIO = 2.3
@@ -28,10 +33,6 @@ class _Ends(NamedTuple):
     heights: np.ndarray  # (2N,)
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
-
-
 def _ends(words: Sequence[TextInstance]) -> _Ends:
     quads = np.stack([word.quad for word in words])
     along, across = axes(quads)
@@ -43,16 +44,19 @@ def _ends(words: Sequence[TextInstance]) -> _Ends:
             points[index] = line.points[[0, -1]]
             outwards[index] = line.points[[0, -1]] - line.points[[2, -3]]
             heights[index] = line.thickness
-    return _Ends(points.reshape(-1, 2), _unit(outwards).reshape(-1, 2), heights.repeat(2))
+    return _Ends(points.reshape(-1, 2), unit(outwards).reshape(-1, 2), heights.repeat(2))
 
 
 def _facing_pairs(ends: _Ends) -> list[list[int]]:
-    """Pairs of ends that could be neighbours in a line, the most convincing first."""
+    """Ends that could be neighbours, and whether their gap is wide. The likeliest come first."""
     points = shapely.points(ends.points)
-    a, b = shapely.STRtree(points).query(points, "dwithin", distance=1.5 * ends.heights)
+    heights = ends.heights[:, None]
+    ahead = ends.points + (_MAX_GAP_ON_PAGE - 1) * heights * ends.outwards
+    low, high = np.minimum(ends.points, ahead) - heights, np.maximum(ends.points, ahead) + heights
+    a, b = shapely.STRtree(points).query(shapely.box(*low.T, *high.T))
     taller = (ends.heights[a] >= ends.heights[b]) & (a // 2 != b // 2)
     a, b = a[taller], b[taller]
-    direction = _unit(ends.outwards[a] - ends.outwards[b])
+    direction = unit(ends.outwards[a] - ends.outwards[b])
     step = (ends.points[b] - ends.points[a]) / ends.heights[a, None]
     gap = (step * direction).sum(axis=1)
     offset = np.abs(step[:, 0] * direction[:, 1] - step[:, 1] * direction[:, 0])
@@ -60,37 +64,48 @@ def _facing_pairs(ends: _Ends) -> list[list[int]]:
         (-(ends.outwards[a] * ends.outwards[b]).sum(axis=1) > _MIN_COSINE)
         & (ends.heights[a] < _MAX_HEIGHT_RATIO * ends.heights[b])
         & (gap > -_MAX_OVERLAP)
-        & (gap < _MAX_GAP)
+        & (gap < _MAX_GAP_ON_PAGE)
         & (offset < _MAX_OFFSET)
     )
-    order = np.argsort((np.abs(gap) + 2 * offset)[facing], kind="stable")
-    return np.column_stack([a, b])[facing][order].tolist()
+    is_wide = gap >= _MAX_GAP
+    order = np.lexsort([(np.abs(gap) + 2 * offset)[facing], is_wide[facing]])
+    return np.column_stack([a, b, is_wide])[facing][order].tolist()
 
 
 def group_lines(words: Sequence[TextInstance]) -> list[list[TextInstance]]:
-    """Every word in exactly one line, from left to right, or downwards if the line is upright."""
+    """Every word in exactly one line, which runs the way that most of its words' quads do."""
     if not words:
         return []
     ends = _ends(words)
     partner: dict[int, int] = {}
+    is_wide = np.zeros(2 * len(words), bool)  # the gap at each end
     far_end = [end ^ 1 for end in range(2 * len(words))]  # of the line that a free end belongs to
-    for a, b in _facing_pairs(ends):
+    for a, b, wide in _facing_pairs(ends):
         if a not in partner and b not in partner and far_end[a] != b:  # the last would close a ring
             partner[a], partner[b] = b, a
+            is_wide[a] = is_wide[b] = wide
             first, last = far_end[a], far_end[b]
             far_end[first], far_end[last] = last, first
 
-    lines = []
+    lengths = np.linalg.norm(ends.points[1::2] - ends.points[::2], axis=1).tolist()
+    chains = []  # of the end by which each word is left
     for first in range(2 * len(words)):
-        if first in partner or far_end[first] < first:
-            continue
-        line, end = [words[first // 2]], first ^ 1
-        while end in partner:
-            line.append(words[partner[end] // 2])
-            end = partner[end] ^ 1
-        x, y = ends.points[end] - ends.points[first]
-        lines.append(line if (x if abs(x) > 0.1 * abs(y) else y) >= 0 else line[::-1])
-    return lines
+        if first not in partner and first < far_end[first]:
+            chain = [first ^ 1]
+            while chain[-1] in partner:
+                chain.append(partner[chain[-1]] ^ 1)
+            chains.append(_forwards(chain, lengths))
+    exits = np.concatenate(chains)
+    is_end = line_ends([[words[end // 2] for end in chain] for chain in chains], is_wide[exits])
+    bounds = pairwise([0, *(np.flatnonzero(is_end) + 1).tolist()])
+    lines = [_forwards(exits[start:stop].tolist(), lengths) for start, stop in bounds]
+    return mended([[words[end // 2] for end in line] for line in lines])
+
+
+def _forwards(exits: list[int], lengths: list[float]) -> list[int]:
+    """A chain, reversed if most of its length runs against its words."""
+    agreement = sum(lengths[end // 2] * (1 if end % 2 else -1) for end in exits)
+    return exits if agreement >= 0 else [end ^ 1 for end in reversed(exits)]
 
 
 def join_line(words: Sequence[TextInstance]) -> TextInstance:

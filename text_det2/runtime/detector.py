@@ -18,6 +18,7 @@ from ..model_zoo.shipped import DEFAULT_MODEL
 from ..pictures.images import ImageSource
 from ..search.maps import draw_maps
 from ..search.pyramid import find_words
+from .direction import classify
 from .jobs import Job, check_many, page_jobs, picture_job
 from .models import located, open_model
 from .result import TextResult
@@ -138,8 +139,9 @@ class TextDetector:
     def _detect(self, backend: Backend, job: Job) -> TextResult:
         pixels, page, page_count = job.read()
         with reporting_exhaustion(job.name):
-            lines = arrange(find_words(backend, pixels, self.threshold, self.size))
-        return TextResult(pixels, lines, page, page_count)
+            words = find_words(backend, pixels, self.threshold, self.size)
+            lines, specks = arrange(words, pixels, classify)
+        return TextResult(pixels, lines, page, page_count, specks)
 
     def _detect_all(
         self, jobs: Iterator[tuple[int, Job]]

@@ -1,5 +1,6 @@
 """What was found in one picture."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -21,6 +22,7 @@ class TextResult:
     """`instances` are the words and `lines` the lines, both in reading order.
 
     `page` counts from 0, among the `page_count` pages or frames of the picture's file.
+    `specks` are the last of the instances: noise that was taken for words, and is in no line.
     """
 
     def __init__(
@@ -29,12 +31,13 @@ class TextResult:
         words_by_line: list[list[TextInstance]],
         page: int = 0,
         page_count: int = 1,
+        specks: Sequence[TextInstance] = (),
     ) -> None:
         self.page, self.page_count = page, page_count
         self.image = image  # (H, W, 3) RGB, upright
         self.height, self.width = image.shape[:2]
-        self.words_by_line = words_by_line
-        self.instances = [word for line in words_by_line for word in line]
+        self.words_by_line, self.specks = words_by_line, list(specks)
+        self.instances = [word for line in words_by_line for word in line] + self.specks
 
     def __repr__(self) -> str:
         page = f"page {self.page}, " if self.page_count > 1 else ""
