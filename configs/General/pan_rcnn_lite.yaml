@@ -98,8 +98,6 @@ INPUT:
   MIN_SIZE_TRAIN: (480, 576, 720)
   MIN_SIZE_TEST: 720
   MAX_SIZE_TEST: 1600
-DATALOADER:
-  NUM_WORKERS: 0  # a crop takes a tenth of the time that training on it takes a CPU
 SOLVER:
   REFERENCE_WORLD_SIZE: 0
   OPTIMIZER: Muon

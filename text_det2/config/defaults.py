@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import os
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
@@ -13,9 +14,19 @@ from ..errors import InputError
 from .keys import KEYS
 from .rules import FINITE, SHARE
 
+_MOST_WORKERS = 16  # each holds a pool of pictures
+
 
 def default_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def default_workers() -> int:
+    """A GPU is fed by its share of the cores. On a CPU, loading is a tenth of the work."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    if not torch.cuda.is_available():
+        return (cores or 1) // 10
+    return min(max((cores or 1) // torch.cuda.device_count() - 1, 1), _MOST_WORKERS)
 
 
 def check_device(device: str) -> None:
@@ -31,9 +42,9 @@ def add_text_config(cfg: CfgNode) -> None:
     """
     Args:
         cfg: Detectron2's config. It gains the keys of docs/config.md, and its MODEL.DEVICE
-            becomes "cpu" unless there is a CUDA device.
+            and DATALOADER.NUM_WORKERS become what suits this machine.
     """
-    cfg.MODEL.DEVICE = default_device()
+    cfg.MODEL.DEVICE, cfg.DATALOADER.NUM_WORKERS = default_device(), default_workers()
     for key, (default, *_) in KEYS.items():
         *groups, name = key.split(".")
         node = functools.reduce(lambda node, group: node.setdefault(group, CfgNode()), groups, cfg)

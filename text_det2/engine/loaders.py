@@ -11,9 +11,11 @@ from detectron2.data import DatasetCatalog, build_detection_train_loader
 from detectron2.data.samplers import RepeatFactorTrainingSampler
 from detectron2.modeling import META_ARCH_REGISTRY
 from detectron2.utils.events import get_event_storage
+from torch.utils.data import DataLoader
 
 from ..data.mapper import TextMapper
 from ..errors import InputError
+from ..modeling.text_model import TextModel
 from ..modeling.turns import TakesTurns
 
 
@@ -34,12 +36,14 @@ def build_train_loader(cfg: CfgNode) -> Iterable[Any]:
         return _weighted_loader(cfg)
     turn_at = META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE).turn_by_step(cfg)
     # In one order on every rank. A loader's workers start at its first turn.
-    loaders = {names: _weighted_loader(cfg, names) for names in dict.fromkeys(sets.values())}
-    batches = cache(lambda names: iter(loaders[names]))
-    return (next(batches(sets[turn_at(get_event_storage().iter)])) for _ in count())
+    loaders = {turn: _weighted_loader(cfg, names, turn) for turn, names in sets.items()}
+    batches = cache(lambda turn: iter(loaders[turn]))
+    return (next(batches(turn_at(get_event_storage().iter))) for _ in count())
 
 
-def _weighted_loader(cfg: CfgNode, others: Sequence[str] = ()) -> Iterable[Any]:
+def _weighted_loader(
+    cfg: CfgNode, others: Sequence[str] = (), turn: str | None = None
+) -> Iterable[Any]:
     """Of DATASETS.TRAIN by its shares, or of `others`, whose pictures are equally likely."""
     sets, sampler = [DatasetCatalog.get(name) for name in others or cfg.DATASETS.TRAIN], None
     # Given as they are: Detectron2 would drop pictures without text, and fail on generated ones.
@@ -52,4 +56,18 @@ def _weighted_loader(cfg: CfgNode, others: Sequence[str] = ()) -> Iterable[Any]:
             for dataset, share in zip(sets, shares, strict=True)
         ]
         sampler = RepeatFactorTrainingSampler(torch.cat(repeats))
-    return build_detection_train_loader(cfg, TextMapper(cfg), dataset=records, sampler=sampler)
+    model = META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE)
+    is_ours = isinstance(model, type) and issubclass(model, TextModel)
+    loader = build_detection_train_loader(
+        cfg,
+        TextMapper(cfg),
+        dataset=records,
+        sampler=sampler,
+        # Grouping keeps batching out of the workers, and crops are all of one shape.
+        aspect_ratio_grouping=cfg.DATALOADER.ASPECT_RATIO_GROUPING
+        and not cfg.INPUT.AUGMENT.CROP_SIZE,
+        collate_fn=model.collator(cfg, turn) if is_ours else None,
+    )
+    if isinstance(loader, DataLoader):
+        loader.pin_memory = cfg.MODEL.DEVICE.startswith("cuda")
+    return loader

@@ -1,6 +1,6 @@
 """What the families' meta-architectures have in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,24 @@ from .instances import to_instances
 from .weights import check_fit
 
 
+def file_names(samples: Sequence[dict[str, Any]]) -> list[str]:
+    return [str(sample.get("file_name")) for sample in samples]
+
+
 class TextModel(nn.Module):
     """A subclass has a `device`, and gives the `losses` and the `inference` of a batch."""
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
         return {"full_masks": cfg.TEST.FULL_MASKS, "channels_last": cfg.MODEL.CHANNELS_LAST}
+
+    @classmethod
+    def collator(cls, cfg: CfgNode, turn: str | None = None) -> Callable[[list[Any]], Any] | None:
+        """What a loader's workers make of a list of samples: a named tuple with `file_names`.
+
+        `losses` takes that or the list, which is all that Detectron2's own loader gives.
+        """
+        return None
 
     def set_up(self, full_masks: bool, channels_last: bool) -> None:
         """Called once the model has all its layers."""
@@ -33,7 +45,7 @@ class TextModel(nn.Module):
         check_fit(self, state_dict)
         return super().load_state_dict(state_dict, *args, **kwargs)
 
-    def forward(self, batched_inputs: list[dict[str, Any]]) -> Any:
+    def forward(self, batched_inputs: Any) -> Any:
         if not self.training:
             return self.inference(batched_inputs)
         try:  # a diverged run stops here, before the optimiser spoils its weights
@@ -41,8 +53,9 @@ class TextModel(nn.Module):
             if not torch.stack(list(losses.values())).isfinite().all():
                 raise FloatingPointError("The loss is infinite or NaN: training has diverged.")
         except FloatingPointError as error:
-            names = ", ".join(str(picture.get("file_name")) for picture in batched_inputs)
-            raise FloatingPointError(f"{error} The batch held {names}") from error
+            is_list = isinstance(batched_inputs, list)
+            names = file_names(batched_inputs) if is_list else batched_inputs.file_names
+            raise FloatingPointError(f"{error} The batch held {', '.join(names)}") from error
         return losses
 
     def output(self, words: Sequence[TextInstance], record: dict[str, Any]) -> dict[str, Instances]:
