@@ -3,7 +3,7 @@ MODEL:
   BACKBONE:
     NAME: build_text_fpn_backbone
   TRUNK:
-    NAME: resnext50_32x4d.a1h_in1k
+    NAME: resnext50_32x4d.tv_in1k
   QUAD_HEAD:
-    RES5: resnext50_32x4d.a1h_in1k
+    RES5: resnext50_32x4d.tv_in1k
 OUTPUT_DIR: output/ctw1500/fpn_rcnn_X_50

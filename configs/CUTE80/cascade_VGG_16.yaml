@@ -2,3 +2,4 @@
 _BASE_: ../Base-Cascade.yaml
 DATASETS:
   TEST: ("cute80_test",)
+OUTPUT_DIR: output/cute80/cascade_VGG_16

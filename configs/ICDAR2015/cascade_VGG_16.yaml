@@ -8,3 +8,4 @@ INPUT:
   MIN_SIZE_TEST: 720
 TEST:
   SHAPE: quad
+OUTPUT_DIR: output/icdar2015/cascade_VGG_16

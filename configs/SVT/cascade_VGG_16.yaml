@@ -2,3 +2,4 @@
 _BASE_: ../Base-Cascade.yaml
 DATASETS:
   TEST: ("svt_test",)
+OUTPUT_DIR: output/svt/cascade_VGG_16

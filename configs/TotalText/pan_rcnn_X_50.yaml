@@ -1,7 +1,7 @@
 _BASE_: Base-PAN-RCNN.yaml
 MODEL:
   TRUNK:
-    NAME: resnext50_32x4d.a1h_in1k
+    NAME: resnext50_32x4d.tv_in1k
   QUAD_HEAD:
-    RES5: resnext50_32x4d.a1h_in1k
+    RES5: resnext50_32x4d.tv_in1k
 OUTPUT_DIR: output/totaltext/pan_rcnn_X_50

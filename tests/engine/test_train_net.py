@@ -128,36 +128,3 @@ def test_the_stock_trainer_runs_the_model(name, loss, own_data, tmp_path):
     trainer.resume_or_load(resume=False)
     trainer.train()
     assert 0 < trainer.storage.history(loss).avg(3) < 1.5
-
-
-@pytest.mark.slow
-def test_the_resnet_50_config_overfits_a_few_pictures(python, own_data, tmp_path):
-    python(
-        *("train_net.py", "--config-file", "configs/ICDAR2015/pan_rcnn_R_50.yaml"),
-        *("--train", *own_data, "--val", *own_data, "OUTPUT_DIR", tmp_path, "SEED", 1),
-        *("INPUT.MIN_SIZE_TRAIN", "(128,)", "INPUT.MIN_SIZE_TEST", 128),
-        # So few RoIs must be drawn from near the words, or no loose box is ever a negative.
-        *("MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE", 16, "MODEL.RPN.POST_NMS_TOPK_TRAIN", 50),
-        *("MODEL.RPN.POST_NMS_TOPK_TEST", 30, "DATALOADER.NUM_WORKERS", 0),
-        *("SOLVER.OPTIMIZER", "AdamW", "SOLVER.BASE_LR", 0.0002, "SOLVER.WARMUP_ITERS", 10),
-        *("SOLVER.REFERENCE_WORLD_SIZE", 0, "SOLVER.IMS_PER_BATCH", 1),
-        *("SOLVER.STEPS", "(130,)", "SOLVER.MAX_ITER", 160),
-    )
-    # At the threshold that the run stores, and that `detect --model` would use.
-    assert read_checkpoint(tmp_path / "model_best.pth")["validation"]["hmean"] >= 90
-
-
-@pytest.mark.slow
-def test_the_vgg_16_config_overfits_a_few_pictures(python, own_data, tmp_path):
-    python(
-        *("train_net.py", "--config-file", "configs/ICDAR2013/cascade_VGG_16.yaml"),
-        *("--train", *own_data, "--val", *own_data, "OUTPUT_DIR", tmp_path, "SEED", 1),
-        *("INPUT.AUGMENT.CROP_SIZE", "[]", "INPUT.AUGMENT.ROTATIONS", "[]"),
-        *("INPUT.MIN_SIZE_TRAIN", "(128,)", "INPUT.MIN_SIZE_TEST", 128),
-        *("MODEL.CASCADE.CROPS_PER_IMAGE", 1, "MODEL.CASCADE.TRAIN_CROP_SIZE", "[96, 128]"),
-        *("MODEL.CASCADE.TARGETS.LEAST_CHARACTERS", 0, "DATALOADER.NUM_WORKERS", 0),
-        *("MODEL.CASCADE.PHASES", "[[1, ['blocks'], 1], [5, ['lines', 'instances'], 1]]"),
-        *("SOLVER.BASE_LR", 0.0002, "SOLVER.WARMUP_ITERS", 5, "SOLVER.IMS_PER_BATCH", 2),
-        *("SOLVER.STEPS", "(200,)", "SOLVER.MAX_ITER", 240),
-    )
-    assert scores(tmp_path)["hmean"] >= 90

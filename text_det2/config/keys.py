@@ -26,7 +26,7 @@ KEYS = {
     # An anchor or RoI with more than this share on a don't-care region is not background.
     "MODEL.DONT_CARE_OVERLAP": _key(0.4, SHARE),
     "MODEL.CHANNELS_LAST": _key(False),  # PyTorch's memory format of that name
-    "MODEL.TRUNK.NAME": _key("resnet50.a1_in1k"),  # A timm model or a registered backbone
+    "MODEL.TRUNK.NAME": _key("resnet50.tv_in1k"),  # A timm model or a registered backbone
     # Download timm's ImageNet weights, unless `MODEL.WEIGHTS` is set.
     "MODEL.TRUNK.PRETRAINED": _key(True),
     "MODEL.TRUNK.FROZEN_NORM": _key(True),  # Freeze the trunk's batch norm.
@@ -52,7 +52,7 @@ KEYS = {
     "MODEL.QUAD_HEAD.POOLER_RESOLUTION": _key(7, COUNT),  # Cells to a side of an RoI
     "MODEL.QUAD_HEAD.POOLER_SAMPLING_RATIO": _key(2),  # Samples to a side of a cell
     # The timm ResNet whose fifth stage is the head. Empty: the light head.
-    "MODEL.QUAD_HEAD.RES5": _key("resnet50.a1_in1k"),
+    "MODEL.QUAD_HEAD.RES5": _key("resnet50.tv_in1k"),
     "MODEL.QUAD_HEAD.CONV_DIM": _key(64, COUNT),  # Width of the light head's convolution
     "MODEL.QUAD_HEAD.FC_DIM": _key(256, COUNT),  # Width of its linear layer
     "MODEL.QUAD_HEAD.NORM": _key(""),  # Of the pooler and the light head
