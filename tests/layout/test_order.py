@@ -42,11 +42,27 @@ def test_a_second_column_that_is_out_of_step_or_of_another_length(sheet, top, ro
     assert_order(sheet)
 
 
+def test_a_paragraphs_last_line_that_reaches_over_two_of_three_columns(sheet):
+    sheet.prose(0, 0, 1380, 2)
+    sheet.prose(0, 56, 700, 1)
+    for left in (0, 470, 940):
+        sheet.prose(left, 100, 440, 8)
+    assert_order(sheet)
+
+
 def test_two_articles_one_over_the_other(sheet):
     for top in (0, 330):
         sheet.line(200, top, [150, 200, 140])
         sheet.prose(0, top + 50, 440, 8)
         sheet.prose(470, top + 50, 440, 8)
+    assert_order(sheet)
+
+
+def test_a_chat_is_read_downwards(sheet):
+    sheet.line(0, 0, [50])
+    sheet.line(650, 0, [50])
+    for message in range(8):
+        sheet.prose(400 * (message % 2), 40 + 90 * message, 300, 2, justify=False)
     assert_order(sheet)
 
 
@@ -94,6 +110,15 @@ def test_an_index_in_two_columns(sheet):
             y = 28 * row + 42 * (row > gap)
             sheet.line(left, y, [sheet.rng.uniform(50, 140)])
             sheet.line(left + 400, y, [26])
+    assert_order(sheet)
+
+
+def test_an_index_whose_columns_stay_in_step(sheet):
+    for left in (0, 560):
+        for row in range(36):
+            if left or row not in (20, 21):
+                sheet.line(left, 28 * row, [sheet.rng.uniform(100, 300)])
+                sheet.line(left + 490, 28 * row, [26])
     assert_order(sheet)
 
 

@@ -70,28 +70,49 @@ def _cell_middles(lines: Lines, stack: np.ndarray) -> np.ndarray:
     return np.stack([middles, np.where(counts[cells] <= CELL_LINES, centres, middles)])
 
 
-def _level_share(lines: Lines, stack: np.ndarray, other: np.ndarray) -> float:
+def _level_share(
+    lines: Lines, stack: np.ndarray, other: np.ndarray, slack: float = _LEVEL
+) -> float:
     """The share of a stack's lines that have a line or a cell of the other level with them."""
     middles, others = _cell_middles(lines, stack), np.sort(_cell_middles(lines, other).ravel())
     after = others.searchsorted(middles)
     neighbours = others[np.clip([after - 1, after], 0, len(others) - 1)]
     offsets = np.abs(neighbours - middles).min(axis=(0, 1))
     height = max(_median(lines.height[stack]), _median(lines.height[other]))
-    return float((offsets < _LEVEL * height).mean())
+    return float((offsets < slack * height).mean())
 
 
-def _repeats(lines: Lines, stacks: list[np.ndarray], shapes: list[_Stack]) -> range:
-    """Where columns start, if each is a table as wide as the next, like those of an index."""
-    for size in (2, 3):
-        starts = range(0, len(stacks), size)
-        if len(stacks) % size or len(starts) < 2:
+def _is_index(lines: Lines, column: np.ndarray) -> bool:
+    """Whether it is a long list of names, most with a number beside them."""
+    height = _median(lines.height[column])
+    rows = (np.diff(np.sort(lines.middle[column])) > _LEVEL * height).sum() + 1
+    names = (lines.right[column] - lines.left[column] > 4 * height).sum()
+    return bool(rows > 2 * _LONG_LIST and len(column) > 1.5 * rows and names > 0.7 * rows)
+
+
+def _repeats(lines: Lines, stacks: list[np.ndarray], shapes: list[_Stack]) -> list[int]:
+    """Where columns start, if each is as wide as the next and has rows of its own: an index."""
+    lefts, rights = np.array([(shape.left, shape.right) for shape in shapes]).T
+    for count in range(2, min(len(stacks), 4) + 1):
+        starts = lefts.searchsorted(np.linspace(lefts[0], rights[-1], count + 1)[:-1]).tolist()
+        if len({*starts, len(stacks)}) <= count:
             continue
-        widths = [shapes[start + size - 1].right - shapes[start].left for start in starts]
-        first, second = (np.concatenate(stacks[start : start + size]) for start in starts[:2])
-        shares = _level_share(lines, first, second), _level_share(lines, second, first)
-        if min(widths) > 0.93 * max(widths) and max(shares) < 0.92:
-            return starts[1:]
-    return range(0)
+        bounds = list(pairwise([*starts, len(stacks)]))
+        widths = [rights[end - 1] - lefts[start] for start, end in bounds]
+        if min(widths) > 0.93 * max(widths):
+            first, second = (np.concatenate(stacks[start:end]) for start, end in bounds[:2])
+            shares = _level_share(lines, first, second), _level_share(lines, second, first)
+            # Rows may stay in step throughout, and then only the gap at a heading tells.
+            are_lists = _is_index(lines, first) and _is_index(lines, second)
+            if max(shares) < 0.92 or (are_lists and min(shares) < 0.98):
+                return starts[1:]
+    return []
+
+
+def take_turns(lines: Lines, stacks: list[np.ndarray]) -> bool:
+    """Whether one stack is empty where the next has lines, as the two sides of a chat are."""
+    pairs = (sorted(pair, key=len) for pair in pairwise(stacks))
+    return len(stacks) > 1 and all(_level_share(lines, a, b, slack=1) < 0.25 for a, b in pairs)
 
 
 def columns_of(lines: Lines, stacks: list[np.ndarray]) -> list[np.ndarray]:
@@ -100,12 +121,14 @@ def columns_of(lines: Lines, stacks: list[np.ndarray]) -> list[np.ndarray]:
         return stacks
     shapes = [_Stack.of(lines, stack) for stack in stacks]
     gaps = [after.left - before.right for before, after in pairwise(shapes)]
-    cuts = set(_repeats(lines, stacks, shapes))
+    repeats = set(_repeats(lines, stacks, shapes))
+    cuts = set(repeats)
     for index, pair in enumerate(pairwise(stacks)):
         # A receipt's prices drift from their items where the paper curls.
         heights = sorted(_median(lines.height[stack]) for stack in pair)
         are_figures = not shapes[index + 1].is_wide and heights[1] < 1.35 * heights[0]
-        if not are_figures and _level_share(lines, *sorted(pair, key=len)) < 0.7:
+        shorter, longer = sorted(pair, key=len)
+        if not are_figures and _level_share(lines, shorter, longer) < 0.7:
             cuts.add(index + 1)
     # Between two columns may stand their bullets, but a table has a figure in most rows.
     most = max(map(len, stacks))
@@ -113,7 +136,8 @@ def columns_of(lines: Lines, stacks: list[np.ndarray]) -> list[np.ndarray]:
     for first, second in pairwise(i for i, shape in enumerate(shapes) if shape.is_wide):
         a, b = shapes[first], shapes[second]
         pair_off = a.count == b.count and _level_share(lines, stacks[first], stacks[second]) > 0.9
-        if _are_columns(a, b, pair_off, has_figures):
+        is_cut = not repeats.isdisjoint(range(first + 1, second + 1))
+        if not is_cut and _are_columns(a, b, pair_off, has_figures):
             cuts.add(first + 1 + int(np.argmax(gaps[first:second])))
     edges = [0, *sorted(cuts), len(stacks)]
     return [np.concatenate(stacks[start:end]) for start, end in pairwise(edges)]

@@ -58,6 +58,9 @@ def line_ends(chains: Sequence[Sequence[TextInstance]], is_wide: np.ndarray) -> 
     clearance = np.minimum(clearance, 0.8 * gaps[links])
     rows, has_columns, is_closed = _channels(boxes, links, heights[links], clearance)
     is_plain = gaps[links] > np.maximum(2.2 * spaces[links], 0.8)
+    # In an index, only a page number stands beside the gutter. Bullets are in the margin.
+    is_inland = boxes[links, 0] - boxes[:, 0].min() > _BESIDE[1] * heights[links]
+    has_columns |= is_inland & is_plain & (rows >= 6)
     # Spaces fall in line by chance for a few rows, and then text runs across them.
     is_channel = rows >= np.where(is_plain & ~is_closed, 2, 4)
     ends[links] = np.where(is_wide[links], is_channel | ~is_closed, is_channel & has_columns)

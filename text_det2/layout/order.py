@@ -7,7 +7,7 @@ import numpy as np
 
 from ..geometry.instance import TextInstance
 from ..geometry.polygons import bounding_box
-from .columns import CELL_LINES, Lines, columns_of, narrowest_gutter, side_by_side
+from .columns import CELL_LINES, Lines, columns_of, narrowest_gutter, side_by_side, take_turns
 from .frame import levelled
 
 _LINE_CORE = 0.25  # of its height, above and below a line's middle: close lines overlap
@@ -43,13 +43,28 @@ def _read(lines: Lines, block: np.ndarray, depth: int) -> Iterator[int]:
             yield section[0]
             continue
         stacks = side_by_side(lines, section)
-        columns = columns_of(lines, stacks)
-        parts = columns if len(columns) > 1 else _set_apart(lines, section)
+        if take_turns(lines, stacks):
+            yield from _row_by_row(lines, [section])
+            continue
+        parts = columns_of(lines, stacks)
+        if len(parts) == 1:
+            parts = _uncovered(lines, section, len(stacks)) or _set_apart(lines, section)
         if depth and len(parts) > 1:
             for part in parts:
                 yield from _read(lines, part, depth - 1)
         else:
             yield from _row_by_row(lines, stacks)
+
+
+def _uncovered(lines: Lines, section: np.ndarray, stack_count: int) -> list[np.ndarray]:
+    """A section's top, columns and bottom, if a short line there hides one of its gutters."""
+    bands = _bands(lines, section)
+    for above, below in ((1, 0), (0, 1), (1, 1), (2, 0), (0, 2)) if len(bands) > 5 else ():
+        end = len(bands) - below
+        stacks = side_by_side(lines, np.concatenate(bands[above:end]))
+        if len(stacks) > stack_count and len(columns := columns_of(lines, stacks)) > 1:
+            return [*bands[:above], *columns, *bands[end:]]
+    return []
 
 
 def _set_apart(lines: Lines, section: np.ndarray) -> list[np.ndarray]:
@@ -128,7 +143,8 @@ def _space(lines: Lines, upper: np.ndarray, lower: np.ndarray) -> float:
 
 def _without_margins(lines: Lines, bands: list[np.ndarray]) -> list[np.ndarray]:
     """A section, with a running head, or a footer or the next heading, apart from it."""
-    head, foot = [], []
+    head: list[np.ndarray] = []
+    foot: list[np.ndarray] = []
     if len(bands) > 3 and _space(lines, *bands[:2]) > _APART and not _heads_columns(lines, bands):
         head, bands = bands[:1], bands[1:]
     while len(foot) < 2 and len(bands) > 3 and _space(lines, *bands[-2:]) > _APART:
