@@ -50,6 +50,9 @@ def main() -> None:
     allow_large_pictures()
     # OpenBLAS's idle threads spin for 2 ** this many cycles. By default they slow the start.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+    # FFmpeg and OpenCV would print their own lines about a damaged video, without its name.
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
     atexit.register(gc.freeze)  # the last collection takes a tenth of one picture's whole run
     try:
         app(prog_name="text-det2")

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -41,8 +42,8 @@ class Failures:
             self.report(error)
 
 
-def find_inputs(paths: list[Path], failures: Failures) -> list[Input]:
-    inputs, errors, notes = list_inputs(paths)
+def find_inputs(paths: list[Path], failures: Failures, with_videos: bool = False) -> list[Input]:
+    inputs, errors, notes = list_inputs(paths, with_videos)
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
     for error in errors:
@@ -54,19 +55,23 @@ def each_page[Result: TextResult](
     title: str, inputs: list[Input], search: Search[Result], failures: Failures
 ) -> Generator[tuple[Path, str, Result]]:
     """Each good page's file, a stem for its outputs, and its result, under a progress bar."""
-    stems = Stems()
+    stems, last_page = Stems(), 0
     with progress_bar(title, len(inputs)) as bar:
         for index, result in search([path for path, _ in inputs]):
             path, stem = inputs[index]
+            steps = 1
             if isinstance(result, InputError):
                 failures.report(result)
                 stems.claim(stem)  # so that the others' names do not depend on its failure
             else:
                 if result.page == 0:
                     bar.extend(result.page_count - 1)
+                elif result.time is not None:  # frames may have been skipped
+                    steps = result.page - last_page
+                last_page = result.page
                 stem = f"{stem}_page{result.page}" if result.page_count > 1 else stem
                 yield path, stems.claim(stem), result
-            bar()
+            bar(steps)
 
 
 @dataclass(frozen=True)
@@ -96,14 +101,16 @@ class Batch:
         title: str,
         paths: list[Path],
         detector: TextDetector,
-        search: Search[Result],
+        map_pages: Callable[..., Iterator[tuple[int, Result | InputError]]],
         printed: Callable[[str, Result, str], str],
+        every: float | None = None,
     ) -> NoReturn:
         """Search, save and exit. `printed` is given each page's name, result and JSON line."""
         if self.maps and not detector.has_maps:
             raise typer.BadParameter("--maps needs a cascade, such as --model cascade.")
         output, level, failures = self.output, self.level, Failures()
-        inputs = find_inputs(paths, failures)
+        inputs = find_inputs(paths, failures, with_videos=every is not None)
+        search = partial(map_pages, every=every)
         files, writer = [path for path, _ in inputs], self.writers.get(self.format or "")
         detections = Detections(output) if output else None
         labels = LabelFolder(output, self.format) if output and self.format else None
@@ -115,7 +122,7 @@ class Batch:
             write = stack.enter_context(labels.replacing()) if labels and writer else None
             pages = stack.enter_context(closing(each_page(title, inputs, search, failures)))
             for path, stem, result in pages:
-                record = _origin(path, result.page) | result.to_dict(level)
+                record = _origin(path, result) | result.to_dict(level)
                 if drawings:
                     with failures.going_on(f"{path}, drawing"):
                         drawings.save_drawing(stem, result.draw(level))
@@ -144,10 +151,12 @@ class Batch:
         raise typer.Exit(1 if failures.count else 0)
 
 
-def _origin(path: Path, page: int) -> dict[str, Any]:
+def _origin(path: Path, result: TextResult) -> dict[str, Any]:
     """With the orientation, results can be scored or converted where the picture is not."""
-    origin: dict[str, Any] = {"image": str(path), "page": page}
+    origin: dict[str, Any] = {"image": str(path), "page": result.page}
+    if result.time is not None:
+        origin["time"] = result.time
     if path.is_file():  # a pipe cannot be read again
         with suppress(InputError):
-            origin["orientation"] = read_header(path, page).orientation
+            origin["orientation"] = read_header(path, result.page).orientation
     return origin

@@ -22,7 +22,7 @@ Imports = Annotated[
 ]
 
 Inputs = Annotated[
-    list[Path], typer.Argument(metavar="INPUT...", help="Pictures, PDFs or folders.")
+    list[Path], typer.Argument(metavar="INPUT...", help="Pictures, PDFs, videos or folders.")
 ]
 Model = Annotated[
     str, typer.Option(help="A shipped model, a training run's folder or an exported folder.")
@@ -33,6 +33,14 @@ Threshold = Annotated[
 ]
 Size = Annotated[
     int | None, typer.Option(min=32, max=20_000, help="Search at this long side, in pixels.")
+]
+Every = Annotated[
+    float | None,
+    typer.Option(
+        min=0.001,
+        metavar="SECONDS",
+        help="Take one frame of a video in so many seconds, and look for videos in folders too.",
+    ),
 ]
 TextLevel = Annotated[Level, typer.Option(help="Give words or lines.")]
 Output = Annotated[

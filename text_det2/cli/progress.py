@@ -16,10 +16,10 @@ class Bar:
         self._title, self._stack, self._total = title, stack, 0
         self._progress: Progress | None = None
 
-    def __call__(self) -> None:
-        """Count an item as done."""
+    def __call__(self, count: int = 1) -> None:
+        """Count so many items as done."""
         if self._progress:
-            self._progress.advance(self._task)
+            self._progress.advance(self._task, count)
 
     def extend(self, count: int) -> None:
         """Expect so many more items."""

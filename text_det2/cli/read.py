@@ -39,6 +39,7 @@ def read(
     device: options.Device = None,
     threshold: options.Threshold = None,
     size: options.Size = None,
+    every: options.Every = None,
     level: options.TextLevel = Level.word,
     output: options.Output = None,
     format: Annotated[
@@ -70,6 +71,9 @@ def read(
         if count := len(result.unread):
             share = f"{count} of {len(result.instances)} words"
             print(f"note: {name}: {share} unread. {_ADVICE[reader]}", file=sys.stderr)
-        return line if as_json else next(page_breaks) + to_txt(result)
+        if as_json:
+            return line
+        is_later_frame = result.time is not None and result.page > 0
+        return ("" if is_later_frame else next(page_breaks)) + to_txt(result)
 
-    batch.run("Reading", paths, text_reader.detector, text_reader.map_pages, printed)
+    batch.run("Reading", paths, text_reader.detector, text_reader.map_pages, printed, every)

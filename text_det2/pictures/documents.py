@@ -49,6 +49,8 @@ class Document(ABC):
     """An open file of one or more pages, counted from 0. Every failure is an InputError."""
 
     is_animation = False  # then each page is drawn over the one before
+    is_video = False
+    most_pages = MAX_PAGES
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -58,8 +60,8 @@ class Document(ABC):
         """Where a file is cut short, the page at the cut counts, so that reading it says so."""
         with reporting_damage(self.name):
             count = self._count_pages()
-        if count > MAX_PAGES:
-            raise InputError(f"{self.name}: it has more pages than the limit of {MAX_PAGES:,}")
+        if count > (limit := self.most_pages):
+            raise InputError(f"{self.name}: it has more pages than the limit of {limit:,}")
         return count
 
     def page_name(self, number: int) -> str:

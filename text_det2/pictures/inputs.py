@@ -21,7 +21,7 @@ class Listing(NamedTuple):
     notes: list[str]  # of files that were left out
 
 
-def list_inputs(paths: Iterable[Path]) -> Listing:
+def list_inputs(paths: Iterable[Path], with_videos: bool = False) -> Listing:
     """Each file that is named, whatever its suffix, and the pictures and PDFs in each folder."""
     inputs: dict[Path, Input] = {}
     errors, left_out = [], {}
@@ -30,7 +30,7 @@ def list_inputs(paths: Iterable[Path]) -> Listing:
             inputs.setdefault(path, Input(path, path.stem))
             continue
         try:
-            names, left_out[path] = search_folder(path)
+            names, left_out[path] = search_folder(path, with_videos)
         except InputError as error:
             errors.append(error)
             continue

@@ -11,6 +11,10 @@ PICTURE_SUFFIXES = frozenset(
     {".apng", ".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg"}
     | {".jpg", ".mpo", ".pbm", ".pdf", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
+VIDEO_SUFFIXES = frozenset(
+    {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".ogv"}
+    | {".webm", ".wmv"}
+)
 # A folder that holds this file has `detect`'s own drawings or crops, which are never input.
 OUTPUT_MARKER = ".text_det2_output"
 
@@ -40,14 +44,15 @@ def walk(folder: Path) -> Iterator[str]:
         yield from (prefix + name for name in files if not is_hidden(name))
 
 
-def search_folder(folder: Path) -> tuple[list[str], list[str]]:
+def search_folder(folder: Path, with_videos: bool = False) -> tuple[list[str], list[str]]:
     """The relative paths of the pictures below a folder, in natural order, and of other files."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder of pictures")
     pictures: list[str] = []
     others: list[str] = []
+    suffixes = PICTURE_SUFFIXES | VIDEO_SUFFIXES if with_videos else PICTURE_SUFFIXES
     for name in sorted(walk(folder)):
-        (pictures if Path(name).suffix.lower() in PICTURE_SUFFIXES else others).append(name)
+        (pictures if Path(name).suffix.lower() in suffixes else others).append(name)
     pictures.sort(key=lambda name: [*map(natural_order, name.casefold().split("/"))])
     return pictures, others
 

@@ -1,6 +1,7 @@
 """Opening a file by what it holds, whatever its name."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
@@ -14,11 +15,19 @@ from .documents import Document, Header, reporting_damage
 from .rasters import raster_document
 
 UNNAMED = "The picture"
+# Only these containers get to FFmpeg, which would also follow a playlist to other files and hosts.
+_VIDEO = re.compile(
+    rb"""....(ftyp(?!he[iv]|mif|msf|avi[fs]|crx)|moov|mdat|wide)  # MP4 and QuickTime, but no HEIC
+    | \x1a\x45\xdf\xa3  # Matroska and WebM
+    | RIFF....AVI | FLV\x01 | OggS | \x30\x26\xb2\x75 | \0\0\x01\xba  # the last are WMV and MPEG
+    | (?!GIF8)(....)?(G.{187}(....)?){5}  # transport streams""",
+    re.DOTALL | re.VERBOSE,
+)
 
 
 @contextmanager
 def open_document(file: Path | bytes) -> Iterator[Document]:
-    """A picture, an animation or a PDF, from its path or its contents."""
+    """A picture, an animation, a video or a PDF, from its path or its contents."""
     name = UNNAMED if isinstance(file, bytes) else str(file)
     with ExitStack() as stack:
         with reporting_damage(name):
@@ -31,8 +40,12 @@ def open_document(file: Path | bytes) -> Iterator[Document]:
 
 
 def _identify(file: Path | bytes, stream: BinaryIO, name: str) -> Document:
-    """PDFium and libheif are imported only for their own files, since that takes time."""
+    """OpenCV, PDFium and libheif are imported only for their own files, since that takes time."""
     start = stream.read(1024)
+    if _VIDEO.match(start):
+        from .video import Video
+
+        return Video(file, stream, name)
     if start[4:8] == b"ftyp" and not start[8:12].startswith(b"avi"):
         import pillow_heif
 
@@ -59,17 +72,20 @@ def read_header(path: Path, page: int = 0) -> Header:
         with reporting_damage(str(path)):
             status = path.stat()
         version = status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size
-        if header := _all_headers(path, version).get(page):
+        headers = _all_headers(path, version)
+        if header := headers if isinstance(headers, Header) else headers.get(page):
             return header
     with open_document(path) as document:
         return document.header(page)
 
 
 @lru_cache(maxsize=64)
-def _all_headers(path: Path, version: tuple[int, ...]) -> dict[int, Header]:
+def _all_headers(path: Path, version: tuple[int, ...]) -> dict[int, Header] | Header:
     """Finding a page takes a walk through the file, which labels would repeat for each page."""
     headers = {}
     with open_document(path) as document:
+        if document.is_video:  # its frames are alike, and may be millions
+            return document.header(0)
         for number in range(document.page_count):
             with suppress(InputError):
                 headers[number] = document.header(number)

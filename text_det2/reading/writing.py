@@ -22,7 +22,14 @@ _DESCENT = 0.2  # the share of a line's height that is taken to lie below its ba
 
 
 def to_txt(result: ReadResult, image: str = "", level: Level = "word") -> str:
-    return f"{text}\n" if (text := result.text) else ""
+    """In a video, each line starts with its frame's time and a tab."""
+    start = "" if result.time is None else f"{_clock(result.time)}\t"
+    return "".join(f"{start}{line}\n" for line in result.text.splitlines())
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(seconds, 60)
+    return "{:02.0f}:{:02.0f}:{:06.3f}".format(*divmod(minutes, 60), rest)
 
 
 def to_csv(result: ReadResult, image: str = "", level: Level = "word") -> str:
@@ -30,11 +37,12 @@ def to_csv(result: ReadResult, image: str = "", level: Level = "word") -> str:
     stream = io.StringIO()
     stream.write("\ufeff")  # without which Excel takes UTF-8 for a legacy encoding
     table = csv.writer(stream, quoting=csv.QUOTE_STRINGS)
-    table.writerow(_COLUMNS.split())
+    time = {} if result.time is None else {"time": result.time}
+    table.writerow([*_COLUMNS.split(), *time])
     for number, (line, words) in enumerate(zip(result.lines, result.words_by_line, strict=True)):
         for read in [line] if level == "line" else words:
             row = [image, result.page, number, *read.box.tolist(), round(read.score, 4)]
-            row += [round(read.confidence, 4), int(read.unread), read.text]
+            row += [round(read.confidence, 4), int(read.unread), read.text, *time.values()]
             table.writerow(_FORMULA.sub("'", v) if isinstance(v, str) else v for v in row)
     return stream.getvalue()
 

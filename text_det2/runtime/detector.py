@@ -24,6 +24,7 @@ from .models import located, open_model
 from .result import TextResult
 
 SIZE_RANGE = (32, 20_000)
+_SHORTEST_SPAN = 0.001  # a frame's time is no finer
 _MAX_WORKERS = 4  # each holds a picture and a tile's activations
 
 
@@ -93,14 +94,19 @@ class TextDetector:
         """
         return self._detect(self._backend, picture_job(image, bgr))
 
-    def pages(self, file: ImageSource, *, bgr: bool = False) -> Iterator[TextResult]:
-        """A result for each page of a PDF or a TIFF, each frame of an animation, or one picture.
+    def pages(
+        self, file: ImageSource, *, bgr: bool = False, every: float | None = None
+    ) -> Iterator[TextResult]:
+        """A result for each page of a PDF or a TIFF, each frame of a video, or one picture.
+
+        Args:
+            every: of a video, take only the first frame in each span of so many seconds.
 
         Raises:
             InputError: for the first page that could not be read, once the others are given.
         """
         first_error = None
-        for _, result in self.map_pages([file], bgr=bgr):
+        for _, result in self.map_pages([file], bgr=bgr, every=every):
             if isinstance(result, InputError):
                 first_error = first_error or result
             else:
@@ -117,12 +123,14 @@ class TextDetector:
         return (result for _, result in self._detect_all(jobs))
 
     def map_pages(
-        self, files: Iterable[ImageSource], *, bgr: bool = False
+        self, files: Iterable[ImageSource], *, bgr: bool = False, every: float | None = None
     ) -> Iterator[tuple[int, TextResult | InputError]]:
         """A result or an error for each page of each file, in order, after the file's index."""
         check_many(files)
+        if every is not None and not every >= _SHORTEST_SPAN:
+            raise InputError(f"Frames must be at least {_SHORTEST_SPAN} s apart, not {every}.")
         return self._detect_all(
-            (index, job) for index, file in enumerate(files) for job in page_jobs(file, bgr)
+            (index, job) for index, file in enumerate(files) for job in page_jobs(file, bgr, every)
         )
 
     @property
@@ -137,11 +145,11 @@ class TextDetector:
         return draw_maps(self._backend, picture_job(image, bgr).read().pixels, self.size)
 
     def _detect(self, backend: Backend, job: Job) -> TextResult:
-        pixels, page, page_count = job.read()
+        pixels, page, page_count, time = job.read()
         with reporting_exhaustion(job.name):
             words = find_words(backend, pixels, self.threshold, self.size)
             lines, specks = arrange(words, pixels, classify)
-        return TextResult(pixels, lines, page, page_count, specks)
+        return TextResult(pixels, lines, page, page_count, specks, time)
 
     def _detect_all(
         self, jobs: Iterator[tuple[int, Job]]

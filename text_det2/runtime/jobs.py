@@ -20,12 +20,14 @@ from ..pictures.images import (
     read_image,
     read_page,
 )
+from ..pictures.video import Video
 
 
 class Picture(NamedTuple):
     pixels: np.ndarray  # (H, W, 3) RGB, upright
     page: int = 0
     page_count: int = 1
+    time: float | None = None  # of a video's frame, in seconds
 
 
 class Job(NamedTuple):
@@ -61,7 +63,7 @@ def picture_job(source: ImageSource, bgr: bool, is_queued: bool = False) -> Job:
         return Job(name, partial(_fail, error))
 
 
-def page_jobs(source: ImageSource, bgr: bool) -> Iterator[Job]:
+def page_jobs(source: ImageSource, bgr: bool, every: float | None = None) -> Iterator[Job]:
     """A job for each page of a file, or one that fails if it cannot be opened."""
     if isinstance(source, np.ndarray | Page):
         yield picture_job(source, bgr, is_queued=True)
@@ -69,7 +71,11 @@ def page_jobs(source: ImageSource, bgr: bool) -> Iterator[Job]:
     try:
         with as_document(source) as document:
             can_reopen = isinstance(source, str | os.PathLike) and Path(source).is_file()
-            if document.page_count == 1 and can_reopen:
+            if isinstance(document, Video):
+                for number, time, pixels in document.frames(every):
+                    picture = partial(Picture, pixels, number, document.page_count, time)
+                    yield Job(document.page_name(number), picture)
+            elif document.page_count == 1 and can_reopen:
                 yield picture_job(source, bgr)  # the workers decode such files side by side
             else:
                 yield from _decoded_in_turn(document)

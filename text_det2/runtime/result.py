@@ -22,6 +22,7 @@ class TextResult:
     """`instances` are the words and `lines` the lines, both in reading order.
 
     `page` counts from 0, among the `page_count` pages or frames of the picture's file.
+    `time` is that of a video's frame, in seconds, and otherwise None.
     `specks` are the last of the instances: noise that was taken for words, and is in no line.
     """
 
@@ -32,8 +33,9 @@ class TextResult:
         page: int = 0,
         page_count: int = 1,
         specks: Sequence[TextInstance] = (),
+        time: float | None = None,
     ) -> None:
-        self.page, self.page_count = page, page_count
+        self.page, self.page_count, self.time = page, page_count, time
         self.image = image  # (H, W, 3) RGB, upright
         self.height, self.width = image.shape[:2]
         self.words_by_line, self.specks = words_by_line, list(specks)
