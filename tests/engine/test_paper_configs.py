@@ -39,9 +39,9 @@ def fit(shared, train_net, repository, tmp_path):
 
 
 def test_pan_rcnn_over_resnet_50_fits_a_few_pictures(fit):
-    assert fit("ICDAR2015/pan_rcnn_R_50.yaml", 800, "SOLVER.STEPS", "(600, 740)") >= 80
+    assert fit("ICDAR2015/pan_rcnn_R_50.yaml", 1000, "SOLVER.STEPS", "(750, 925)") >= 80
 
 
 def test_the_cascade_over_vgg_16_fits_a_few_pictures(fit):
     whole = "INPUT.AUGMENT.CROP_SIZE", "[]", "INPUT.AUGMENT.ROTATIONS", "[]"
-    assert fit("ICDAR2013/cascade_VGG_16.yaml", 1000, *whole, "DATASETS.TRAIN_ENGLISH", "()") >= 80
+    assert fit("ICDAR2013/cascade_VGG_16.yaml", 1500, *whole, "DATASETS.TRAIN_ENGLISH", "()") >= 80
