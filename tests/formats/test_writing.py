@@ -17,6 +17,7 @@ from text_det2.formats import (
     read_labels,
     write_labels,
 )
+from text_det2.formats.pre_labels import EDITOR_FORMATS
 
 QUAD = np.array([[100, 100], [140, 100], [140, 120], [100, 120]], float)
 HEXAGON = np.insert(QUAD, [1, 3], [[120.5, 95], [120, 115.25]], axis=0)
@@ -37,7 +38,8 @@ def picture(name="a.jpg", regions=None, **fields):
 
 
 @pytest.mark.parametrize(
-    "format", ["coco", "paddleocr", "mmocr", "labelme", "jsonl", "polygons", "icdar2015_labels"]
+    "format",
+    [*EDITOR_FORMATS, "coco", "mmocr", "jsonl", "polygons", "icdar2015_labels"],
 )
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.booleans(), texts, st.booleans()), max_size=4))

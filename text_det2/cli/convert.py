@@ -14,7 +14,8 @@ def convert(
         str,
         typer.Option(
             metavar="FORMAT",
-            help="Labels: coco, paddleocr, mmocr, jsonl, labelme, icdar2015_labels or polygons. "
+            help="Labels: coco, paddleocr, mmocr, jsonl, labelme, cvat, label_studio, "
+            "icdar2015_labels or polygons. "
             "Submissions: icdar2013, icdar2015, mlt, ctw1500 or total_text.",
         ),
     ],

@@ -3,7 +3,9 @@
 import hashlib
 import io
 import json
+import os
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -116,12 +118,19 @@ class LabelFolder:
 
     def replace_with(self, detections: Path) -> None:
         from ..formats import read_labels
+        from ..formats.pre_labels import EDITOR_FORMATS, confidence
         from ..formats.writing import label_files
 
-        _, makers = label_files(read_labels(detections), self.format, self.folder)
+        records = read_labels(detections)
+        _, makers = label_files(records, self.format, self.folder)
         with self.replacing() as write:
             for path, make in makers.items():
                 write(path.relative_to(self.folder).as_posix(), make())
+        if self.format in EDITOR_FORMATS and len(records) > 1:
+            names = [record.name_with_page() for record in sorted(records, key=confidence)]
+            listing = detections.with_name("least_sure.txt")
+            atomic.write_file(listing, os.fsencode("".join(f"{name}\n" for name in names)))
+            print(f"Label these first: {', '.join(names[:3])}. See {listing}", file=sys.stderr)
 
     @contextmanager
     def replacing(self) -> Iterator[Callable[[str, bytes], None]]:

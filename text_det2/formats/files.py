@@ -20,9 +20,10 @@ from .names import parts_of, stem_of, without_common_folder
 MAX_BYTES = 4 << 30  # SynthText's labels, the largest in use, take under half of this
 
 _LABEL_SUFFIXES = (".txt", ".gt", ".csv", ".json", ".jsonl", ".ndjson", ".xml", ".mat")
-# What archives, PPOCRLabel, Roboflow and Label Studio leave beside labels.
+# What archives, PPOCRLabel, Roboflow, Label Studio and our own writers leave beside labels.
 _COMPANIONS = re.compile(
     r"(readme([._-][a-z._-]+)?|licen[cs]e|filestate|rec_gt|_?classes)\.txt|notes\.json"
+    r"|cvat_labels\.json|labeling_config\.xml"
 )
 _COORDINATES = re.compile(rb'(?:\xef\xbb\xbf)?(?:\s*+"?[-0-9.]++"?[,; \t]){3}')
 

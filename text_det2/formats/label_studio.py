@@ -1,21 +1,39 @@
-"""Label Studio's JSON and JSON-MIN exports. Coordinates are percentages of the picture's size."""
+"""Label Studio's JSON and JSON-MIN exports, and its tasks. Coordinates are percentages."""
 
+import json
 import math
+import os
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import numpy as np
 
 from . import shapes
 from .files import LabelFile
 from .names import stem_of
+from .pre_labels import PAGES_FOLDER, confidence, needs_copy, upload_names
 from .records import ImageLabels, Region, is_dont_care_class, region_of, size_of
+
+# The labelling interface that `write`'s results are for.
+CONFIG = """<View>
+  <Image name="image" value="$ocr" zoomControl="true"/>
+  <Labels name="label" toName="image">
+    <Label value="text" background="green"/>
+    <Label value="ignore" background="grey"/>
+  </Labels>
+  <Rectangle name="bbox" toName="image"/>
+  <Polygon name="poly" toName="image"/>
+  <TextArea name="transcription" toName="image" perRegion="true" editable="true"
+            maxSubmissions="1" displayMode="region-list"/>
+</View>
+"""
 
 
 def is_task(item: Any) -> bool:
     return isinstance(item, dict) and (
-        ("data" in item and ("annotations" in item or "completions" in item))
+        ("data" in item and bool(item.keys() & {"annotations", "completions", "predictions"}))
         or "annotation_id" in item
     )
 
@@ -73,9 +91,11 @@ def _name(data: dict) -> str:
 
 def _values(file: LabelFile, task: dict, place: str) -> list[dict] | None:
     """A region's outline, class and text are separate results that share an id."""
+    # An export always has one of the first keys, so what nobody has checked is never read from it.
+    key = next((key for key in ("annotations", "completions") if key in task), "predictions")
     annotations = [
         annotation
-        for annotation in task.get("annotations") or task.get("completions") or []
+        for annotation in task.get(key) or []
         if not (annotation.get("was_cancelled") or annotation.get("skipped"))
     ]
     if not annotations:
@@ -86,8 +106,9 @@ def _values(file: LabelFile, task: dict, place: str) -> list[dict] | None:
     by_id: dict[Any, dict] = defaultdict(dict)
     for number, result in enumerate(newest["result"]):
         if "value" in result:  # a relation has none
-            size = {key: result[key] for key in result if key.startswith("original_")}
-            _merge(by_id[result.get("id", number)], result["value"] | size)
+            size = {name: result[name] for name in result if name.startswith("original_")}
+            score = {"score": result.get("score")} if key == "predictions" else {}
+            _merge(by_id[result.get("id", number)], result["value"] | size | score)
     return list(by_id.values())
 
 
@@ -137,7 +158,7 @@ def _has_outline(item: object) -> bool:
 def _region(value: dict, place: str) -> Region:
     scale = np.array([value["original_width"], value["original_height"]], float) / 100
     if "points" in value:
-        polygon = shapes.points(value["points"]) * scale
+        polygon = (shapes.points(value["points"]) * scale).round(6)
     else:
         corners = shapes.sized_box([value[key] for key in ("x", "y", "width", "height")]) * scale
         angle = math.radians(float(value.get("rotation") or 0))
@@ -145,6 +166,43 @@ def _region(value: dict, place: str) -> Region:
     names = [name for key in filter(_is_names, value) for name in value[key]]
     text = value.get("text")
     text = " ".join(text) if isinstance(text, list) else text
-    region = region_of(polygon, text, any(map(is_dont_care_class, names)) or None, place=place)
+    ignore = any(map(is_dont_care_class, names)) or None
+    region = region_of(polygon, text, ignore, score=value.get("score"), place=place)
     region.classes = tuple(name for key in value if key.endswith("labels") for name in value[key])
     return region
+
+
+def write(records: list[ImageLabels], folder: Path) -> str:
+    """Tasks to import, in a file in `folder`. Detections are predictions, the least sure first."""
+    are_labels = any(region.score is None for record in records for region in record.regions)
+    named = list(zip(records, upload_names(records), strict=True))
+    tasks = []
+    for record, name in named if are_labels else sorted(named, key=lambda n: confidence(n[0])):
+        path = folder / PAGES_FOLDER / name if needs_copy(record) else record.path
+        # Local files are served from the root of the disk, unless another is set.
+        local = Path(os.path.abspath(path)).parts[1:] if path else [name]  # noqa: PTH100
+        address = "/data/local-files/?d=" + quote(os.fsencode("/".join(local)))
+        results = [r for number in range(len(record.regions)) for r in _results(record, number)]
+        prediction = {"model_version": "text_det2", "score": round(confidence(record), 4)}
+        key, fields = ("annotations", {}) if are_labels else ("predictions", prediction)
+        tasks.append(json.dumps({"data": {"ocr": address}, key: [fields | {"result": results}]}))
+    return "[\n" + ",\n".join(tasks) + "\n]\n"
+
+
+def _results(record: ImageLabels, number: int) -> list[dict]:
+    region = record.regions[number]
+    points = np.reshape(shapes.flat(region.polygon), (-1, 2)) / (record.width, record.height)
+    # It refuses a prediction with a point outside the picture.
+    outline = {"points": (100 * points.clip(0, 1)).round(10).tolist(), "closed": True}
+    shared = {"id": f"r{number}", "to_name": "image", "image_rotation": 0}
+    shared |= {"original_width": record.width, "original_height": record.height}
+    shared |= {} if region.score is None else {"score": float(region.score)}
+    tools = [
+        ("poly", "polygon", {}),
+        ("label", "labels", {"labels": ["ignore" if region.ignore else "text"]}),
+        *([("transcription", "textarea", {"text": [region.text]})] if region.text else []),
+    ]
+    return [
+        shared | {"from_name": name, "type": kind, "value": outline | value}
+        for name, kind, value in tools
+    ]

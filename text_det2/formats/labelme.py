@@ -1,21 +1,18 @@
 """LabelMe: a JSON file for each picture, in which a shape's label is its text."""
 
 import base64
-import io
 import json
 import os
 import posixpath
 from pathlib import Path, PureWindowsPath
 
-from PIL import Image
-
 from ..geometry.polygons import bounding_box
-from ..pictures.images import Page, read_image
 from . import shapes
 from .classes import is_text_class
 from .files import LabelFile
 from .json_fields import extra_fields, json_region, page_field, page_of
 from .names import parts_of, picture_name
+from .pre_labels import as_png
 from .records import DONT_CARE, ImageLabels, Region, size_of
 
 _OUTLINES = ("polygon", "rectangle", "oriented_rectangle", "rotation", "quadrilateral")
@@ -103,6 +100,4 @@ def _picture_data(record: ImageLabels) -> str | None:
     path = record.path
     if path is None or not (record.page or path.suffix.lower() in _UNOPENED_SUFFIXES):
         return None
-    buffer = io.BytesIO()
-    Image.fromarray(read_image(Page(path, record.page))).save(buffer, "PNG", compress_level=3)
-    return base64.b64encode(buffer.getvalue()).decode()
+    return base64.b64encode(as_png(path, record.page)).decode()

@@ -9,6 +9,7 @@ from .faults import logger
 from .frames import in_frame
 from .names import split_page
 from .pictures import find_picture, may_be_rotated, stated_header
+from .pre_labels import EDITOR_FORMATS, with_few_corners
 from .records import ImageLabels
 
 
@@ -23,12 +24,12 @@ def prepare(
             _refuse_unknown_rotation(record, format, frame)
             if record.frame != frame and format != "jsonl":  # which states the frame
                 unturned.append(record)
-        if not record.width and format in ("coco", "mmocr", "labelme"):
+        if not record.width and format in ("coco", "mmocr", "labelme", "cvat", "label_studio"):
             raise InputError(
                 f"{format} needs each picture's size, and the labels of {record.name!r} do not "
                 "give it. Name the folder of pictures with --images"
             )
-        prepared.append(record)
+        prepared.append(with_few_corners(record) if format in EDITOR_FORMATS else record)
     if unturned:
         logger.warning(
             "%d of the pictures, such as %r, are not at hand, so their coordinates are written as "
@@ -42,7 +43,7 @@ def prepare(
 def _turned(record: ImageLabels, format: str, frame: str, folder: Path) -> ImageLabels:
     """The record in `frame` if its picture's orientation can be had, and otherwise as it is."""
     header = stated_header(record)
-    needs_path = not record.path and format in ("labelme", "paddleocr")
+    needs_path = not record.path and format in EDITOR_FORMATS
     if (needs_path or not header) and (picture := find_picture(record, folder)):
         if picture.page != record.page and (paged := split_page(record.name)):
             record = replace(record, name=paged[0])

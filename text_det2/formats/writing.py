@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,9 +11,10 @@ from typing import NamedTuple
 from ..atomic import Transaction, reporting_failure
 from ..errors import InputError
 from ..pictures.names import PICTURE_SUFFIXES
-from . import coco, jsonl, labelme, mmocr, paddleocr, submissions
+from . import coco, cvat, jsonl, label_studio, labelme, mmocr, paddleocr, submissions
 from .faults import logger
 from .names import stem_of, with_page, without_common_folder
+from .pre_labels import PAGES_FOLDER, as_png, needs_copy, upload_names
 from .preparing import prepare
 from .records import ImageLabels, Region
 
@@ -21,7 +22,7 @@ from .records import ImageLabels, Region
 class _Document(NamedTuple):
     """A format that holds all pictures in one file."""
 
-    write: Callable[[list[ImageLabels]], str]
+    write: Callable[..., str]
     file_name: str
 
 
@@ -38,6 +39,13 @@ _DOCUMENTS = {
     "paddleocr": _Document(paddleocr.write, "Label.txt"),
     "mmocr": _Document(mmocr.write, "textdet.json"),
     "jsonl": _Document(jsonl.write, "results.jsonl"),
+    "cvat": _Document(cvat.write, "annotations.xml"),
+    "label_studio": _Document(label_studio.write, "tasks.json"),
+}
+# The tools that run in a browser, with what a project in each has to be set up with.
+_SET_UP = {
+    "cvat": ("cvat_labels.json", lambda: cvat.LABELS),
+    "label_studio": ("labeling_config.xml", lambda: label_studio.CONFIG),
 }
 _LINES = {
     "icdar2015_labels": _Lines(submissions.icdar2015_labels, "gt_", is_submission=False),
@@ -104,15 +112,24 @@ def label_files(
         if format == "paddleocr" and name.lower() == "label.txt":  # PPOCRLabel opens no other
             texts[name] = partial(paddleocr.write, records, for_editor=True)
             texts["fileState.txt"] = partial(paddleocr.write_states, records)
+        if format == "label_studio":
+            texts[name] = partial(write, records, folder)
+        if format in _SET_UP and not is_file:
+            texts.update([_SET_UP[format]])
         output = output if is_zip else folder / name
     elif format in _LINES:
         texts = _line_files(records, _LINES[format])
     else:
         for name, record in zip(_file_names(records, "", ".json"), records, strict=True):
             texts[name] = partial(labelme.write, record, None if is_zip else (folder / name).parent)
+    files = {name: partial(_encoded, make) for name, make in texts.items()}
+    if format in _SET_UP:
+        for name, record in zip(upload_names(records), records, strict=True):
+            if record.path and needs_copy(record):
+                files[f"{PAGES_FOLDER}/{name}"] = partial(as_png, record.path, record.page)
     if is_zip:
-        return output, {output: partial(_zipped, texts)}
-    return output, {folder / name: partial(_encoded, make) for name, make in texts.items()}
+        return output, {output: partial(_zipped, files)}
+    return output, {folder / name: make for name, make in files.items()}
 
 
 def _file_names(records: list[ImageLabels], prefix: str, suffix: str) -> list[str]:
@@ -155,11 +172,11 @@ def _encoded(make: Callable[[], str]) -> bytes:
     return make().encode(errors="backslashreplace")
 
 
-def _zipped(texts: dict[str, Callable[[], str]]) -> bytes:
+def _zipped(files: Mapping[str, Callable[[], bytes]]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, make in texts.items():
-            archive.writestr(name.encode(errors="backslashreplace").decode(), _encoded(make))
+        for name, make in files.items():
+            archive.writestr(name.encode(errors="backslashreplace").decode(), make())
     return buffer.getvalue()
 
 
