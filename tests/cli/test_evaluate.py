@@ -65,3 +65,20 @@ def test_wrong_calls(run, option):
 
 def test_the_help_names_every_choice(run):
     assert {*PROTOCOLS, *LAYOUTS} <= {word.strip(".,") for word in run("--help").stdout.split()}
+
+
+def test_each_further_result_is_compared_with_the_first(run, tmp_path):
+    for number in (1, 2):
+        (tmp_path / f"res/res_img_{number}.txt").write_text(LINE)
+    both = json.loads(run("--pred out.jsonl --pred res --json --report r.html").stdout)
+    assert [(r["pred"], r["recall"]) for r in both["results"]] == [("out.jsonl", 50), ("res", 100)]
+    assert [(d["baseline"], d["recall"]) for d in both["differences"]] == [("out.jsonl", 50)]
+    assert "+33.33" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "recall    -50.00" in run("--pred res --pred out.jsonl").stdout
+
+
+def test_words_against_lines_are_noticed_and_joined(run, tmp_path):
+    (tmp_path / "res/res_img_1.txt").write_text("100,0,118,10\n122,0,140,10")
+    assert "add --level line" in run("--pred res").stderr
+    joined = run("--pred res --level line")
+    assert "hmean      66.67" in joined.stdout and "--level" not in joined.stderr

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from text_det2.formats import ImageLabels, Region
 from text_det2.metrics import PROTOCOLS, evaluate
-from text_det2.metrics.curve import bootstrap
+from text_det2.metrics.curve import bootstrap, interval
 
 boxes = st.builds(
     lambda x, y, width: (5 * x, 4 * y, 5 * (x + width), 4 * y + 10),
@@ -44,7 +44,7 @@ def test_the_best_threshold_is_a_round_number(judge):
 
 def test_the_interval_is_about_that_of_a_binomial():
     hits = np.arange(400) % 2
-    low, high = bootstrap(np.array([hits, hits, np.ones(400), np.ones(400)]))[2]
+    low, high = interval(bootstrap(np.array([hits, hits, np.ones(400), np.ones(400)])))[2]
     assert (low, high) == pytest.approx((50 - 4.9, 50 + 4.9), abs=0.6)
 
 

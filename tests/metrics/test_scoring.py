@@ -5,7 +5,9 @@ import pytest
 
 from text_det2.errors import InputError
 from text_det2.formats import ImageLabels, Region
+from text_det2.geometry.quads import box_corners
 from text_det2.metrics import PROTOCOLS, evaluate, scene
+from text_det2.metrics.scoring import verdict
 
 WORD, OTHER = (0, 0, 100, 10), (0, 50, 100, 60)
 
@@ -35,3 +37,22 @@ def test_a_heap_of_overlapping_detections_is_refused(judge, monkeypatch):
     monkeypatch.setattr(scene, "MAX_PAIRS", 8)
     with pytest.raises(InputError, match="non-maximum suppression"):
         judge("iou", [WORD] * 3, [WORD] * 3)
+
+
+def test_a_small_gain_on_every_picture_shows_though_the_intervals_overlap():
+    def result(counts):
+        quads = box_corners(np.array([[0, 20 * n, 50, 20 * n + 10.0] for n in range(20)]))
+        return [ImageLabels(f"p{n}", [*map(Region, quads[:c])]) for n, c in enumerate(counts)]
+
+    counts = [1, 19, 3, 17, 5, 15, 7, 13]
+    truth = result([20] * 8)
+    old, new = (evaluate(truth, result(np.add(counts, more))) for more in (0, 1))
+    assert new.summary()["interval"]["recall"][0] < old.recall
+    gain = new.gain_over(old)
+    assert [gain["recall"], *gain["interval"]["recall"]] == pytest.approx([5, 5, 5])
+    assert "It is better" in verdict(gain) and "It is worse" in verdict(old.gain_over(new))
+    assert "do not show" in verdict(evaluate(truth, result(counts[::-1])).gain_over(old))
+    few = [evaluate(truth[:5], result([count] * 5)) for count in (1, 20)]
+    assert "too few" in verdict(few[1].gain_over(few[0]))
+    with pytest.raises(InputError, match="same pictures"):
+        new.gain_over(few[0])

@@ -87,3 +87,16 @@ def test_a_page_without_words_scores_or_pictures(tmp_path):
     ):
         write_report(judged(truth, found), tmp_path / "report.html")
         assert expected in Page(tmp_path / "report.html").text
+
+
+def test_a_comparison_shows_where_the_results_differ_most(tmp_path):
+    def result(*counts):
+        names = ("same", "little", "much")
+        return [ImageLabels(n, [*map(row, range(c))]) for n, c in zip(names, counts, strict=True)]
+
+    old, new = (evaluate(result(3, 3, 3), result(*counts)) for counts in ((0, 3, 0), (0, 2, 3)))
+    write_report(new, tmp_path / "report.html", name="new", others=[("<b>old", old)])
+    page = Page(tmp_path / "report.html")
+    shown = [value for name, value in page.attributes if name == "aria-label"]
+    assert shown[:5] == ["much", "much", "little", "little", "Precision against recall"]
+    assert "<b>old on much" in page.text and "+21.43" in page.text

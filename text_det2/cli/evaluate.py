@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,6 +11,7 @@ import typer
 
 from ..errors import InputError
 from .label_options import AsJson, Classes, Frame, Images, Layout, Split, check_choice
+from .options import Level
 
 if TYPE_CHECKING:
     from ..formats import ImageLabels
@@ -18,7 +20,16 @@ if TYPE_CHECKING:
 
 def evaluate(
     gt: Annotated[Path, typer.Option(metavar="LABELS", help="The ground truth, in any format.")],
-    pred: Annotated[Path, typer.Option(metavar="DETECTIONS", help="The results, in any format.")],
+    pred: Annotated[
+        list[Path],
+        typer.Option(
+            metavar="DETECTIONS",
+            help="The results, in any format. Repeat it to compare others with the first.",
+        ),
+    ],
+    level: Annotated[
+        Level, typer.Option(help="What the labels are. For lines, detected words are joined first.")
+    ] = Level.word,
     protocol: Annotated[
         str,
         typer.Option(
@@ -51,6 +62,8 @@ def evaluate(
 ) -> None:
     """Score detections against ground truth, by a benchmark's official protocol."""
     from .. import formats, metrics
+    from ..formats.names import without_common_folder
+    from ..metrics.levels import needs_joining
 
     check_choice("--protocol", protocol, metrics.PROTOCOLS)
     check_choice("--shape", shape, metrics.SHAPES)
@@ -65,22 +78,49 @@ def evaluate(
     truth = formats.read_labels(
         gt, images, role="truth", layout=gt_layout, frame=frame, split=split, classes=classes
     )
-    found = formats.read_labels(pred, role="detections", layout=pred_layout, classes=classes)
     shape = shape or ("quad" if all(map(_is_icdar_quads, truth)) else "polygon")
-    evaluation = metrics.evaluate(truth, found, protocol, shape=shape, threshold=threshold)
-    if pred_layout is None:
-        _refuse_swapped_axes(evaluation, truth, found, pred)
-    summary = evaluation.summary()
-    if missing := summary["pictures_without_result"]:
-        typer.echo(f"{missing} of {len(truth)} pictures have no result: all missed.", err=True)
-    typer.echo(json.dumps(summary) if as_json else _describe(summary))
+    results: list[tuple[str, Evaluation]] = []
+    for path in pred:
+        found = formats.read_labels(path, role="detections", layout=pred_layout, classes=classes)
+        evaluation = metrics.evaluate(
+            truth, found, protocol, shape=shape, threshold=threshold, level=level.value
+        )
+        if pred_layout is None:
+            _refuse_swapped_axes(evaluation, truth, found, path)
+        if missing := len(truth) - len(found):
+            share = f"{missing} of {len(truth)} pictures"
+            typer.echo(f"{path}: {share} have no result: all missed.", err=True)
+        if level == Level.word and protocol != "words_read" and needs_joining(evaluation.scene):
+            typer.echo(
+                f"{path}: these are words, and the labels lines: add --level line.", err=True
+            )
+        results.append((str(path), evaluation))
+    if len(results) == 1:
+        summary = evaluation.summary()
+        typer.echo(json.dumps(summary) if as_json else _describe(summary))
+    else:
+        comparison = _compare(results)
+        typer.echo(json.dumps(comparison) if as_json else _describe_comparison(comparison))
     if report:
         from ..formats.writing import check_not_input
         from ..report import write_report
 
-        check_not_input([report], [gt, pred])
-        write_report(evaluation, report, f"{pred.absolute().name} against {gt.absolute().name}")
+        check_not_input([report], [gt, *pred])
+        labels = without_common_folder(str(path.absolute()) for path in pred)
+        others = [(label, other) for label, (_, other) in zip(labels, results[:-1], strict=False)]
+        title = f"{labels[-1]} against {gt.absolute().name}"
+        write_report(evaluation, report, title, name=labels[-1], others=others)
         typer.echo(f"Wrote {report}", err=True)
+
+
+def _compare(results: list[tuple[str, "Evaluation"]]) -> dict[str, Any]:
+    (baseline, first), *others = results
+    return {
+        "results": [{"pred": name} | evaluation.summary() for name, evaluation in results],
+        "differences": [
+            {"pred": name, "baseline": baseline} | other.gain_over(first) for name, other in others
+        ],
+    }
 
 
 def _is_icdar_quads(record: "ImageLabels") -> bool:
@@ -99,8 +139,10 @@ def _refuse_swapped_axes(
         replace(record, regions=[replace(r, polygon=r.polygon[:, ::-1]) for r in record.regions])
         for record in found
     ]
-    shape, threshold = evaluation.scene.shape, evaluation.threshold
-    other = metrics.evaluate(truth, swapped, evaluation.protocol, shape=shape, threshold=threshold)
+    scene, protocol, threshold = evaluation.scene, evaluation.protocol, evaluation.threshold
+    other = metrics.evaluate(
+        truth, swapped, protocol, shape=scene.shape, threshold=threshold, level=scene.level
+    )
     if other.hmean > 2 * evaluation.hmean + 10:
         raise InputError(
             f"{pred}: hmean is {evaluation.hmean:.1f} with x before y, but {other.hmean:.1f} with "
@@ -112,15 +154,31 @@ def _describe(summary: dict[str, Any]) -> str:
     counts = "Counted regions: {counted_gt}. Counted detections: {counted_detections}."
     if summary["protocol"] == "words_read":
         counts = "Labelled words: {counted_gt}. Words given: {counted_detections}."
-    lines = [("Protocol {protocol}, {shape}s. Pictures: {pictures}. " + counts).format(**summary)]
-    for name in ("precision", "recall", "hmean", "ap"):
-        if name in summary:
-            interval = summary.get("interval", {}).get(name)
-            spread = "   95% interval {:.2f} to {:.2f}".format(*interval) if interval else ""
-            lines.append(f"{name:<10}{summary[name]:6.2f}{spread}")
+    joined = " of joined words" * (summary["level"] == "line")
+    heading = "Protocol {protocol}, {shape}s" + joined + ". Pictures: {pictures}. " + counts
+    lines = [heading.format(**summary), *_figures(summary)]
     if "best_threshold" in summary:
         lines.append(
             "Best threshold {best_threshold}: precision {best_precision:.2f}, "
             "recall {best_recall:.2f}, hmean {best_hmean:.2f}".format(**summary)
         )
     return "\n".join(lines)
+
+
+def _figures(values: dict[str, Any], sign: str = "") -> Iterator[str]:
+    for name in ("precision", "recall", "hmean", "ap"):
+        if name in values:
+            ends = " to ".join(
+                f"{end:{sign}.2f}" for end in values.get("interval", {}).get(name, ())
+            )
+            yield f"{name:<10}{values[name]:{sign}6.2f}" + (ends and f"   95% interval {ends}")
+
+
+def _describe_comparison(comparison: dict[str, Any]) -> str:
+    from ..metrics.scoring import verdict
+
+    parts = [f"{summary['pred']}\n{_describe(summary)}" for summary in comparison["results"]]
+    for gain in comparison["differences"]:
+        lines = ["{pred} minus {baseline}".format(**gain), *_figures(gain, "+"), verdict(gain)]
+        parts.append("\n".join(lines))
+    return "\n\n".join(parts)

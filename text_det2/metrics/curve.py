@@ -90,6 +90,6 @@ def interval(samples: np.ndarray | list[float]) -> np.ndarray:
 
 
 def bootstrap(totals: np.ndarray) -> np.ndarray:
-    """(3, 2) 95% intervals of `figures`, from (4, pictures) totals, by resampling the pictures."""
+    """(3, RESAMPLES) `figures` from (4, pictures) totals. Each call draws the same pictures."""
     resampled = [totals @ draws for draws in resamplings(totals.shape[1])]
-    return interval(figures(np.array(resampled).T))
+    return figures(np.array(resampled).T)

@@ -47,8 +47,8 @@ class Overlaps:
 class Scene:
     """The regions and the detections of all pictures, each numbered through in file order."""
 
-    def __init__(self, pictures: list[Picture], shape: str) -> None:
-        self.pictures, self.shape = pictures, shape
+    def __init__(self, pictures: list[Picture], shape: str, level: str = "word") -> None:
+        self.pictures, self.shape, self.level = pictures, shape, level
         self.regions = [region for truth, _ in pictures for region in truth.regions]
         self.detections = [region for _, found in pictures if found for region in found.regions]
         self.truth = [region.polygon for region in self.regions]

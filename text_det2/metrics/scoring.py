@@ -13,6 +13,7 @@ from .curve import Curve, bootstrap, figures, interval, resamplings, sweep
 from .icdar2003 import icdar2003
 from .icdar2013 import icdar2013, icdar2013_deteval
 from .iou import iou, iou_ap, tiou
+from .levels import LEVELS, joined
 from .matching import Candidates, Match
 from .pairing import pair_pictures
 from .scene import SHAPES, Scene
@@ -36,10 +37,20 @@ _RULES: dict[str, Callable[[Scene], Candidates]] = {
 }
 PROTOCOLS = tuple(_RULES)
 _FIGURES = ("precision", "recall", "hmean")
+_FEWEST_COMPARED = 6  # pictures. Fewer all fall one way by chance more than once in twenty.
 
 
 class Evaluation:
-    """One protocol's verdict on the detections whose score reaches a threshold."""
+    """One protocol's verdict on the detections whose score reaches a threshold.
+
+    `precision`, `recall` and `hmean` run from 0 to 100. `counted` is (D,), and says which of the
+    scene's detections count. `matches` name regions and detections by their places in the scene.
+
+    Args:
+        scene: the pictures, each with its ground truth and its detections.
+        protocol: one of PROTOCOLS.
+        threshold: the least score that counts. By default, any.
+    """
 
     def __init__(self, scene: Scene, protocol: str, threshold: float | None = None) -> None:
         if protocol not in _RULES:
@@ -57,8 +68,11 @@ class Evaluation:
 
     @cached_property
     def curve(self) -> Curve | None:
-        """Over all the detections, whatever the threshold. None if they have no scores."""
-        if not (self.scene.has_scores and self.scene.found):
+        """Over all the detections, whatever the threshold. None if they have no scores.
+
+        Joined lines have none either: at another threshold, other words would have been joined.
+        """
+        if not (self.scene.has_scores and self.scene.found) or self.scene.level == "line":
             return None
         return sweep(self._candidates, self.scene.scores, int(self._weights.sum()))
 
@@ -69,6 +83,7 @@ class Evaluation:
         summary |= {
             "protocol": self.protocol,
             "shape": self.scene.shape,
+            "level": self.scene.level,
             "threshold": self.threshold,
             "pictures": len(self.scene.pictures),
             "pictures_without_result": sum(found is None for _, found in self.scene.pictures),
@@ -79,7 +94,7 @@ class Evaluation:
         if self.protocol in ("icdar2003", "words_read"):  # where boxes that touch always match
             del summary["matches"]
         if len(self.scene.pictures) > 1:
-            summary["interval"] = dict(zip(_FIGURES, bootstrap(self._totals).tolist(), strict=True))
+            summary["interval"] = _by_name(interval(bootstrap(self._totals)))
         if ranked_precisions := self._candidates.ranked_precisions:
             matched = np.zeros(len(self.counted), bool)
             matched[[match.found[0] for match in self.matches]] = True
@@ -102,6 +117,24 @@ class Evaluation:
                 summary[f"best_{name}"] = value
         return summary
 
+    def gain_over(self, other: "Evaluation") -> dict[str, Any]:
+        """
+        Args:
+            other: of other detections, against the same ground truth.
+
+        Returns:
+            Our precision, recall and hmean less the other's. From six pictures, also the 95%
+            `interval` of each. It is paired: every resampling is scored on both sides.
+        """
+        names = ([truth.name_with_page() for truth, _ in e.scene.pictures] for e in (self, other))
+        if next(names) != next(names):
+            raise InputError("only results on the same pictures can be compared")
+        gain = {name: getattr(self, name) - getattr(other, name) for name in _FIGURES}
+        if len(self.scene.pictures) >= _FEWEST_COMPARED:
+            samples = bootstrap(self._totals) - bootstrap(other._totals)
+            gain["interval"] = _by_name(interval(samples))
+        return gain
+
     def _judge(self, threshold: float | None) -> tuple[np.ndarray, list[Match]]:
         candidates = self._candidates
         if threshold is None:
@@ -123,6 +156,10 @@ class Evaluation:
         return np.array([np.bincount(*column, len(scene.pictures)) for column in columns], float)
 
 
+def _by_name(intervals: np.ndarray) -> dict[str, list[float]]:
+    return dict(zip(_FIGURES, intervals.tolist(), strict=True))
+
+
 def evaluate(
     truth: list[ImageLabels],
     found: list[ImageLabels],
@@ -130,8 +167,35 @@ def evaluate(
     *,
     shape: str = "polygon",
     threshold: float | None = None,
+    level: str = "word",
 ) -> Evaluation:
-    """Score detections by one of PROTOCOLS, as their polygons or as their quads."""
-    if shape not in SHAPES:
-        raise InputError(f"no shape {shape!r}; choose from {', '.join(SHAPES)}")
-    return Evaluation(Scene(pair_pictures(truth, found), shape), protocol, threshold)
+    """Score detections against ground truth.
+
+    Args:
+        truth, found: an `ImageLabels` for each picture or page, as `read_labels` gives them. They
+            are paired by name, and a picture that `found` lacks counts as all missed.
+        protocol: one of PROTOCOLS.
+        shape: whether a detection's (K, 2) "polygon" or its (4, 2) "quad" is scored.
+        threshold: the least score that counts. By default, any.
+        level: "line" first joins the detected words, for ground truth that is lines.
+
+    Returns:
+        The figures, whose `summary()` has them all as plain values.
+    """
+    for name, value, choices in (("shape", shape, SHAPES), ("level", level, LEVELS)):
+        if value not in choices:
+            raise InputError(f"no {name} {value!r}; choose from {', '.join(choices)}")
+    pictures = pair_pictures(truth, found)
+    if level == "line":
+        pictures = [(labels, words and joined(words, threshold)) for labels, words in pictures]
+    return Evaluation(Scene(pictures, shape, level), protocol, threshold)
+
+
+def verdict(gain: dict[str, Any]) -> str:
+    """What `Evaluation.gain_over` shows about hmean, in a sentence."""
+    if "interval" not in gain:
+        return "There are too few pictures to tell which is better."
+    low, high = gain["interval"]["hmean"]
+    if low <= 0 <= high:
+        return "These pictures do not show which is better."
+    return f"It is {'better' if low > 0 else 'worse'}, by more than chance explains."
