@@ -16,7 +16,8 @@ from text_det2.data.pictures import annotation_polygon
 from text_det2.geometry.finish import finish
 from text_det2.geometry.polygons import to_shapes
 from text_det2.modeling.cascade.samples import Picture
-from text_det2.modeling.cascade.targets import Word, instance_target
+from text_det2.modeling.cascade.targets import instance_target
+from text_det2.modeling.cascade.words import Words
 from text_det2.modeling.instances import to_instances
 
 CONFIGS = {"paper": "ICDAR2013/cascade_VGG_16.yaml", "lite": "General/cascade_lite.yaml"}
@@ -26,7 +27,7 @@ def decode_perfectly(sampler, words, height, width):
     """The words that come out of a picture in which these are labelled."""
     image = np.zeros((height + -height % 64, width + -width % 64, 3), np.uint8)
     picture = Picture(image, words, np.zeros((0, 4)), (0, 0, 0))
-    shapes = to_shapes([word.polygon for word in words])
+    shapes = to_shapes(words.polygons)
     channels = 2 if sampler.family.blocks.text_height else 1
 
     def lines(window, _):
@@ -54,12 +55,13 @@ def main():
     for label, config in CONFIGS.items():
         cfg = model_zoo.get_config(config)
         cfg.merge_from_list(["MODEL.TRUNK.PRETRAINED", False, "MODEL.DEVICE", "cpu"])
-        sampler = build_model(cfg).steps.sampler
+        sampler = build_model(cfg).steps.collator.sampler
         for name in sys.argv[1:] or ["icdar2015_test", "total_text_test"]:
             evaluator = TextEvaluator(name)
             for record in DatasetCatalog.get(name):
                 counted = [word for word in record["annotations"] if not word["iscrowd"]]
-                words = [Word(annotation_polygon(word), word["text"]) for word in counted]
+                polygons = [annotation_polygon(word) for word in counted]
+                words = Words(polygons, [word.get("text") for word in counted])
                 size = (record["height"], record["width"])
                 found = to_instances(decode_perfectly(sampler, words, *size), size, "cpu")
                 evaluator.process([record], [{"instances": found}])

@@ -40,25 +40,47 @@ MODEL:
     TARGETS:
       DILATION: 0.2
       LINE_WIDTH: 0.4
+      LEAST_LINE_WIDTH: 8.0
       LINE_END_GAP: 0.25
       WIDTH_NOISE: [0.15, 0.55]
       LEAST_CHARACTERS: 0
       TEXT_WEIGHT: 3.0
 DATASETS:
-  TRAIN: ("icdar2015_fit", "total_text_fit", "synthetic_on_photos")
-  TRAIN_SHARES: [0.35, 0.33, 0.32]
+  TRAIN:
+    - icdar2015_fit
+    - total_text_fit
+    - mlt2017_fit
+    - msra_td500_fit
+    - born_digital_fit
+    - sroie_words_fit
+    - pdf_pages_fit
+    - web_pages_fit
+    - photographed_pages_fit
+    - photographs_without_text
+    - synthetic_on_mixed_photos
+    - synthetic_documents
+  TRAIN_SHARES: [0.2, 0.22, 0.13, 0.02, 0.05, 0.025, 0.03, 0.05, 0.06, 0.02, 0.11, 0.085]
   TRAIN_LINES: ()
-  TEST: ("icdar2015_val", "total_text_val")
+  TEST:
+    - icdar2015_val
+    - total_text_val
+    - mlt2017_val
+    - sroie_words_val
+    - born_digital_val
+    - pdf_pages_val
+    - web_pages_val
+    - photographed_pages_val
 INPUT:
   AUGMENT:
     PICTURE_USES: 4
     CROP_SIZE: [256, 384]
-    SCALE_RANGE: [0.6, 1.6]
-    ROTATIONS: [[0.35, 12], [0.08, 45], [0.1, 90]]
+    SCALE_RANGE: [0.6, 1.8]
+    ROTATIONS: [[0.3, 12], [0.11, 50], [0.08, 90], [0.04, 180]]
     SHEAR: 0.6
     ON_WORD: 0.75
     COLOUR: 1.0
     MIN_HEIGHT: 5.0
+    DISTANT: 0.07
   # For Detectron2's own mapper and DefaultPredictor, which run one scale.
   MIN_SIZE_TRAIN: (480, 576, 720)
   MIN_SIZE_TEST: 720

@@ -31,7 +31,7 @@ def test_each_network_trains_on_its_own_sets(cfg):
     batches, pictures = iter(build_train_loader(cfg)), ""
     for step in range(20):
         with EventStorage(step):
-            pictures += next(batches)[0]["file_name"].removesuffix(".png")[-1]
+            pictures += next(batches).file_names[0].removesuffix(".png")[-1]
     assert pictures == 8 * "0" + 11 * "1" + "2"
 
 

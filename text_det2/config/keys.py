@@ -165,6 +165,8 @@ KEYS = {
     # Of words in the block map. This and the other lengths are in text heights.
     "MODEL.CASCADE.TARGETS.DILATION": _key(0.1),
     "MODEL.CASCADE.TARGETS.LINE_WIDTH": _key(0.6),  # Of centre lines
+    # In pixels, as far as its word is that tall. A thinner dot fills no cell of the line map.
+    "MODEL.CASCADE.TARGETS.LEAST_LINE_WIDTH": _key(0.0),
     "MODEL.CASCADE.TARGETS.LINE_END_GAP": _key(0.1),  # Between a line's end and its word's
     # A word with a shorter transcription has no line.
     "MODEL.CASCADE.TARGETS.LEAST_CHARACTERS": _key(3),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .frames import frame_sides, from_frame, to_frame
+from .frames import frame_sides, from_frame
 
 FRACTION_BITS = 4  # of the fixed-point coordinates that OpenCV draws with
 _LONGEST_STEP = 1.6  # a warp that skips more pixels than this loses thin strokes
@@ -29,7 +29,10 @@ class Window(NamedTuple):
         return self.shape[0] / frame_sides(self.frame)[1]
 
     def of_points(self, points: np.ndarray) -> np.ndarray:
-        return to_frame(points, self.frame) * self.shape[::-1]
+        # Inverted by hand: NumPy takes longer over that than over a word's points.
+        (a, b, x), (c, d, y) = self.frame.tolist()
+        height, width = (side / (a * d - b * c) for side in self.shape)
+        return (points - (x, y)) @ np.array([[d * width, -c * height], [-b * width, a * height]])
 
     def in_picture(self, points: np.ndarray) -> np.ndarray:
         return from_frame(points / self.shape[::-1], self.frame)

@@ -18,7 +18,7 @@ _REACH = 0.8  # bands from a crop's own height: a word between two bands is whol
 _LEAST_AREA = 0.25  # in squared text heights
 _LARGEST_SCALE = 3.0
 # Enlarging adds no detail and costs by its square, so a paragraph makes do with a lower scale.
-_CHEAP_PIXELS, _PARAGRAPH_SHARE = 250_000, 0.75
+_CHEAP_PIXELS, PARAGRAPH_SHARE = 250_000, 0.75
 _MOST_PIXELS, _LONGEST_SIDE = 4e6, 16_000
 _CELL_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
 
@@ -114,5 +114,5 @@ class BlockFinder:
         sides = frame_sides(crop) + 2 * self.margin * text_height
         limits = _LARGEST_SCALE, math.sqrt(_MOST_PIXELS / sides.prod()), _LONGEST_SIDE / sides.max()
         scale = self.text_height / text_height
-        enough = max(1, _PARAGRAPH_SHARE * scale, math.sqrt(_CHEAP_PIXELS / sides.prod()))
+        enough = max(1, PARAGRAPH_SHARE * scale, math.sqrt(_CHEAP_PIXELS / sides.prod()))
         return rectangle, with_sides(crop, sides), min(scale, enough, *limits)

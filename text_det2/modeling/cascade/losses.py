@@ -2,20 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from ...families.cascade.maps import LOG_HEIGHT, PROBABILITY, STRIDE
-from .targets import InstanceTarget, Targets
-
-
-def stacked(
-    targets: Sequence[Targets | InstanceTarget], device: torch.device
-) -> tuple[Tensor, ...]:
-    """Each field of the targets, as a batch."""
-    return tuple(torch.from_numpy(np.stack(row)).to(device) for row in zip(*targets, strict=True))
 
 
 def likelihood_loss(logits: Tensor, shares: Tensor, weights: Tensor | None = None) -> Tensor:
@@ -24,7 +15,7 @@ def likelihood_loss(logits: Tensor, shares: Tensor, weights: Tensor | None = Non
 
 
 def map_losses(
-    name: str, maps: Tensor, targets: tuple[Tensor, ...], dice_weight: float
+    name: str, maps: Tensor, targets: Sequence[Tensor], dice_weight: float
 ) -> dict[str, Tensor]:
     """Of (B, C, H, W) maps from the block FCN or TL-CNN."""
     shares, heights, weights = targets
@@ -45,7 +36,7 @@ def map_losses(
 
 
 def instance_losses(
-    maps: Tensor, crops: Tensor, targets: tuple[Tensor, ...], quality_ramp: Sequence[float]
+    maps: Tensor, crops: Tensor, targets: Sequence[Tensor], quality_ramp: Sequence[float]
 ) -> dict[str, Tensor]:
     """Of IA-CNN's (B, C, H, W) maps for (B, 4 H, 4 W, 4) crops."""
     shares, areas = targets
@@ -67,7 +58,7 @@ def instance_losses(
     }
 
 
-def per_scale_loss(per_scale: Sequence[Tensor], targets: tuple[Tensor, ...]) -> Tensor:
+def per_scale_loss(per_scale: Sequence[Tensor], targets: Sequence[Tensor]) -> Tensor:
     """The sum in Eq. 1 before its weights: each scale's own prediction, at its own size."""
     shares, _, weights = targets
     losses = []

@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Self
 
-import cv2
-import numpy as np
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.engine import HookBase
@@ -20,18 +18,29 @@ from ...errors import InputError
 from ...families import Runner
 from ...families.cascade import CascadeFamily
 from ...families.cascade.family import BLOCKS, ENGLISH, INSTANCES, LINES
-from ...geometry.polygons import joined_pieces, signed_area
 from ..backbone.trunk import build_trunk
-from ..instances import flat_outlines
 from ..stages import Stages, array_runner
 from ..text_model import TextModel
 from ..turns import TakesTurns
 from ..weights import TRUNK
+from .batches import Batch, Collator, padded_images
 from .networks import BlockFCN, EnglishClassifier, InstanceNetworks, with_line_channel
 from .phases import Schedule, TrunkRate
-from .samples import Picture, Sampler, check_transcribed
+from .samples import Sampler, check_transcribed
 from .steps import TrainingSteps
-from .targets import Painter, Word
+from .targets import Painter
+
+
+def _collator(cfg: CfgNode) -> Collator:
+    keys = cfg.MODEL.CASCADE
+    family = CascadeFamily.from_options(
+        {part.lower(): fields_of(keys[part]) for part in ("BLOCKS", "LINES", "INSTANCES")}
+        | {"score_weights": keys.SCORE_WEIGHTS, "english_threshold": keys.ENGLISH_THRESH}
+        | {"fill": fill_colour(cfg)}
+    )
+    painter, crop_size = Painter(**fields_of(keys.TARGETS)), tuple(keys.TRAIN_CROP_SIZE)
+    sampler = Sampler(family, painter, crop_size, keys.CROPS_PER_IMAGE)
+    return Collator(sampler, keys.MINED_SHARE, cfg.INPUT.FORMAT == "BGR")
 
 
 @META_ARCH_REGISTRY.register()
@@ -82,30 +91,27 @@ class TextCascade(TextModel, TakesTurns):
         keys = cfg.MODEL.CASCADE
         if keys.INSTANCES.CROP_SIZE and not keys.BLOCKS.TEXT_HEIGHT:
             raise InputError("MODEL.CASCADE.INSTANCES.CROP_SIZE needs BLOCKS.TEXT_HEIGHT above 0.")
-        family = CascadeFamily.from_options(
-            {part.lower(): fields_of(keys[part]) for part in ("BLOCKS", "LINES", "INSTANCES")}
-            | {"score_weights": keys.SCORE_WEIGHTS, "english_threshold": keys.ENGLISH_THRESH}
-            | {"fill": fill_colour(cfg)}
-        )
+        collator = _collator(cfg)
         trunk = partial(build_trunk, cfg, ShapeSpec(channels=3))
         # Each map's second channel is the text's height, or else IA-CNN's quality.
         outputs = 2 if keys.BLOCKS.TEXT_HEIGHT else 1, 2 if keys.QUALITY_RAMP else 1
         common = {"skips": keys.SKIPS, "init_std": cfg.MODEL.INIT_STD}
-        # Detectron2 has seeded NumPy's global state for this rank.
-        rng = np.random.default_rng(np.random.randint(2**31))
-        painter, crop_size = Painter(**fields_of(keys.TARGETS)), tuple(keys.TRAIN_CROP_SIZE)
-        sampler = Sampler(family, painter, rng, crop_size, keys.CROPS_PER_IMAGE)
-        steps = TrainingSteps(Schedule.from_config(cfg), sampler, **fields_of(keys, TrainingSteps))
+        steps = TrainingSteps(Schedule.from_config(cfg), collator, **fields_of(keys, TrainingSteps))
         return super().from_config(cfg) | {
             "block_fcn": BlockFCN(trunk(), keys.BLOCK_WIDTHS, outputs[0], **common),
             "instance_networks": InstanceNetworks(trunk(), keys.LINE_WIDTHS, outputs, **common),
-            "family": family,
+            "family": collator.sampler.family,
             "steps": steps,
             "pixel_mean": cfg.MODEL.PIXEL_MEAN,
             "pixel_std": cfg.MODEL.PIXEL_STD,
             "input_format": cfg.INPUT.FORMAT,
             "threshold": cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST,
         }
+
+    @classmethod
+    def collator(cls, cfg: CfgNode, turn: str | None = None) -> Callable[[list[Any]], Batch] | None:
+        """Without a `turn` the samples stay a list, since only the step tells whose they are."""
+        return partial(_collator(cfg), turn) if turn else None
 
     @property
     def device(self) -> torch.device:
@@ -175,45 +181,24 @@ class TextCascade(TextModel, TakesTurns):
     def run(self) -> Runner:
         return array_runner(self.family, self.run_stage, self.device)
 
-    def on_device(self, array: np.ndarray) -> Tensor:
-        return torch.tensor(array, device=self.device)
-
     def inference(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        images = (self._padded_images([record])[0] for record in records)
+        images = (
+            padded_images([record], self.wants_bgr, self.family.fill)[0] for record in records
+        )
         found = (self.family.look(image, self.run, self.threshold).words for image in images)
         return list(map(self.output, found, records))
 
-    def _padded_images(self, records: list[dict[str, Any]]) -> list[np.ndarray]:
-        """(H, W, 3) RGB bytes, all of one size that the block FCN takes."""
-        size = np.max([record["image"].shape[1:] for record in records], axis=0)
-        size += -size % BlockFCN.size_divisibility
-        images = []
-        for record in records:
-            image = record["image"].permute(1, 2, 0).byte().cpu().numpy()
-            image = np.ascontiguousarray(image[..., ::-1] if self.wants_bgr else image)
-            below, right = (size - image.shape[:2]).tolist()
-            border = (0, below, 0, right, cv2.BORDER_CONSTANT)
-            images.append(cv2.copyMakeBorder(image, *border, value=self.family.fill))
-        return images
-
-    def _pictures(self, records: list[dict[str, Any]]) -> list[Picture]:
-        pictures = []
-        for record, image in zip(records, self._padded_images(records), strict=True):
-            polygons = [joined_pieces(pieces) for pieces in flat_outlines(record["instances"])]
-            texts = record.get("texts", [None] * len(polygons))
-            words = [word for word in map(Word, polygons, texts) if signed_area(word.polygon)]
-            regions = record["dont_care"].tensor if "dont_care" in record else torch.zeros(0, 4)
-            pictures.append(Picture(image, words, regions.cpu().numpy(), self.family.fill))
-        return pictures
-
-    def losses(self, records: list[dict[str, Any]]) -> dict[str, Tensor]:
-        trains_filter = self.family.english_threshold and ENGLISH in self.steps.schedule.turns
-        if trains_filter and "texts" not in records[0]:
-            raise InputError(
-                "The English classifier needs transcriptions, which this mapper drops. "
-                "Use TextTrainer, or set MODEL.CASCADE.ENGLISH_THRESH to 0."
-            )
-        losses = self.steps(self, self._pictures(records), get_event_storage().iter)
+    def losses(self, batch: Batch | list[dict[str, Any]]) -> dict[str, Tensor]:
+        step, schedule = get_event_storage().iter, self.steps.schedule
+        if isinstance(batch, list):
+            trains_filter = self.family.english_threshold and ENGLISH in schedule.turns
+            if trains_filter and "texts" not in batch[0]:
+                raise InputError(
+                    "The English classifier needs transcriptions, which this mapper drops. "
+                    "Use TextTrainer, or set MODEL.CASCADE.ENGLISH_THRESH to 0."
+                )
+            batch = self.steps.collator(schedule.turn(step), batch)
+        losses = self.steps(self, batch, step)
         if len(losses) == 1:  # Detectron2 would log it only as the total
             get_event_storage().put_scalars(**{name: loss.item() for name, loss in losses.items()})
         return losses
