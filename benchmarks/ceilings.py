@@ -8,6 +8,7 @@ import shapely
 import torch
 from detectron2.data import DatasetCatalog
 from detectron2.modeling import build_model
+from detectron2.modeling.box_regression import Box2BoxTransform
 from detectron2.structures import Boxes, Instances, pairwise_iou
 
 from text_det2 import TextEvaluator, model_zoo
@@ -16,7 +17,8 @@ from text_det2.geometry.finish import finish
 from text_det2.geometry.polygons import bounding_box, to_shapes
 from text_det2.geometry.quads import box_corners, quad_of
 from text_det2.modeling.instances import to_instances
-from text_det2.modeling.pan_rcnn.mask_head import mask_target
+from text_det2.modeling.pan_rcnn.batches import Truth
+from text_det2.modeling.pan_rcnn.mask_head import mask_targets
 
 # Each config with the size of its masks.
 MODELS = {
@@ -33,7 +35,9 @@ def decode_perfectly(decoder, polygons, mask_size):
     def masks(frames):
         words = [np.abs(known - frame).sum(axis=(1, 2)).argmin() for frame in frames]
         return [
-            mask_target([polygons[word].ravel()], frame, mask_size)
+            mask_targets(
+                *(torch.tensor(x[None]).float() for x in (polygons[word], frame)), mask_size
+            )[0].numpy()
             for word, frame in zip(words, frames, strict=True)
         ]
 
@@ -66,9 +70,10 @@ def proposal_recall(model, quads):
         for name, level in rpn.levels.items()
     }
     truth = Instances((SIDE, SIDE), gt_boxes=Boxes(torch.tensor(bounding_box(quads))))
-    targets = rpn.targets(features, [truth])
+    targets = rpn.targets(features, Truth.of([truth]))
     logits = torch.where(targets.labels == 1, 1 + torch.rand(targets.labels.shape), -20.0)
-    deltas = rpn.coder.get_deltas(targets.anchors, targets.boxes[0])[None]
+    coder, wanted = Box2BoxTransform((1, 1, 1, 1)), targets.boxes[targets.words[0]]
+    deltas = coder.get_deltas(targets.anchors, wanted)[None]
     deltas[targets.labels != 1] = 0
     levels = (part.split(targets.level_sizes, dim=1) for part in (logits, deltas))
     boxes, _ = rpn.propose(features, list(zip(*levels, strict=True)), 0, (SIDE, SIDE), 50)

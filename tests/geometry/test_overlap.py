@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from text_det2.geometry.overlap import best_overlaps, quad_iou, shared_areas
+from text_det2.geometry.overlap import quad_iou, shared_areas
 from text_det2.geometry.polygons import to_shapes
 
 
@@ -40,24 +40,3 @@ def test_a_quad_without_area_overlaps_nothing():
     square = np.array([[-1, -1], [9, -1], [9, 9], [-1, 9]])
     ious = quad_iou(np.stack([point, line, point]), np.stack([point, square, square]))
     assert ious.tolist() == [0, 0, 0]
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_best_overlaps_agree_with_brute_force(seed, word):
-    rng = np.random.default_rng(seed)
-    low, high = [0, 0, 10, 5, -90], [300, 300, 120, 40, 90]
-    quads, others = (
-        np.stack([word(*rng.uniform(low, high)).quad for _ in range(n)]) for n in (30, 12)
-    )
-    first, second = shapely.polygons(quads)[:, None], shapely.polygons(others)
-    expected = shapely.area(first & second) / shapely.area(first | second)
-    ious, nearest = best_overlaps(quads, others)
-    assert 0 < (ious > 0).sum() < len(quads)
-    assert ious == pytest.approx(expected.max(axis=1), abs=1e-4)
-    assert ious == pytest.approx(expected[range(30), nearest], abs=1e-4)
-
-
-def test_best_overlaps_with_nothing_on_either_side(word):
-    one, none = word(0, 0, 30, 10).quad[None], np.zeros((0, 4, 2))
-    assert best_overlaps(one, none)[0].tolist() == [0]
-    assert best_overlaps(none, one)[0].tolist() == []

@@ -1,5 +1,6 @@
 """The optimisers that `SOLVER.OPTIMIZER` can name."""
 
+from collections import defaultdict
 from typing import Any
 
 import torch
@@ -12,19 +13,18 @@ _MUON_MOMENTUM = 0.9
 _QUINTIC = (3.4445, -4.7750, 2.0315)
 
 
-def orthogonalised(matrix: Tensor) -> Tensor:
-    """`matrix` with the same singular vectors, and all singular values near 1."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalised(matrix.T).T
+def orthogonalised(matrices: list[Tensor]) -> list[Tensor]:
+    """Wide matrices of one height, with the same singular vectors, and singular values near 1."""
     a, b, c = _QUINTIC
     # Each step multiplies by a polynomial of the small Gram matrix, so only that is iterated.
-    matrix = matrix / (matrix.norm() + 1e-12)
-    gram = matrix @ matrix.T
-    product = identity = torch.eye(len(gram), device=gram.device)
+    gram = torch.stack([matrix @ matrix.T for matrix in matrices])
+    squared_norms = gram.diagonal(dim1=1, dim2=2).sum(dim=1)[:, None, None] + 1e-24
+    identity = torch.eye(gram.shape[1], device=gram.device)
+    gram, product = gram / squared_norms, identity * squared_norms.rsqrt()
     for _ in range(5):
-        step = torch.addmm(a * identity + b * gram, gram, gram, alpha=c)
+        step = torch.baddbmm(a * identity + b * gram, gram, gram, alpha=c)
         product, gram = step @ product, step @ gram @ step
-    return product @ matrix
+    return [left @ matrix for left, matrix in zip(product, matrices, strict=True)]
 
 
 class Muon(torch.optim.AdamW):
@@ -37,20 +37,30 @@ class Muon(torch.optim.AdamW):
     @torch.autocast("cpu", enabled=False)
     def step(self, closure: None = None) -> None:
         for group in self.param_groups:
+            by_rank = defaultdict(list)  # a GPU takes those of one rank together
             for weight in group["params"] if group.get("muon") else ():
                 if weight.grad is not None:
-                    self._move(weight, group["lr"], group["weight_decay"])
-                    weight.grad = None  # AdamW passes over weights without a gradient
+                    by_rank[min(len(weight), weight.numel() // len(weight))].append(weight)
+            for weights in by_rank.values():
+                self._move(weights, group["lr"], group["weight_decay"])
         super().step()
 
-    def _move(self, weight: Tensor, rate: float, decay: float) -> None:
-        state = self.state[weight]
-        if not state:
-            state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))
-        momentum = state["momentum"].lerp_(weight.grad, 1 - _MUON_MOMENTUM)
-        update = orthogonalised(weight.grad.lerp(momentum, _MUON_MOMENTUM).flatten(1))
-        size = 0.2 * max(update.shape) ** 0.5
-        weight.mul_(1 - rate * decay).sub_(update.reshape(weight.shape), alpha=rate * size)
+    def _move(self, weights: list[Tensor], rate: float, decay: float) -> None:
+        for weight in weights:
+            if not self.state[weight]:
+                self.state[weight].update(step=torch.zeros(()), momentum=torch.zeros_like(weight))
+        momenta = [self.state[weight]["momentum"] for weight in weights]
+        gradients = [weight.grad for weight in weights]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MUON_MOMENTUM)
+        torch._foreach_lerp_(gradients, momenta, _MUON_MOMENTUM)
+        torch._foreach_mul_(weights, 1 - rate * decay)
+        matrices = [gradient.flatten(1) for gradient in gradients]
+        updates = orthogonalised([m.T if len(m) > m.shape[1] else m for m in matrices])
+        for weight, update in zip(weights, updates, strict=True):
+            size = 0.2 * update.shape[1] ** 0.5
+            update = update.T if len(weight) > len(update) else update
+            weight.sub_(update.reshape(weight.shape), alpha=rate * size)
+            weight.grad = None  # AdamW passes over weights without a gradient
 
 
 def _is_hidden_matrix(weight: Tensor) -> bool:

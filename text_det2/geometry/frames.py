@@ -5,32 +5,31 @@ import math
 import cv2
 import numpy as np
 
+from .arrays import Array, namespace
 from .quads import axes
 
 
-def box_frames(boxes: np.ndarray) -> np.ndarray:
+def box_frames(boxes: Array) -> Array:
     """The frames of (N, 4) upright boxes."""
-    frames = np.zeros((len(boxes), 2, 3))
-    frames[:, [0, 1], [0, 1]] = boxes[:, 2:] - boxes[:, :2]
-    frames[:, :, 2] = boxes[:, :2]
-    return frames
+    left, top, right, bottom = (boxes[:, side] for side in range(4))
+    entries = [right - left, 0.0 * left, left, 0.0 * left, bottom - top, top]
+    return namespace(boxes).stack(entries, axis=1).reshape(-1, 2, 3)
 
 
-def quad_frames(quads: np.ndarray, margin: float) -> np.ndarray:
+def quad_frames(quads: Array, margin: float) -> Array:
     """Frames around (N, 4, 2) quads, with their first axis along the long side, pointing right.
 
     Each side moves outwards by `margin` times the short side.
     """
-    first, second = axes(quads)
-    first_is_long = np.linalg.norm(first, axis=1) >= np.linalg.norm(second, axis=1)
-    x, y = np.where(first_is_long[:, None], first, second).T
-    angle = (np.arctan2(y, x) + np.pi / 2) % np.pi - np.pi / 2
-    cos, sin = np.cos(angle), np.sin(angle)
-    turn = np.stack([cos, -sin, sin, cos], axis=1).reshape(-1, 2, 2)
+    xp, (first, second) = namespace(quads), axes(quads)
+    x, y = xp.where(xp.hypot(*first.T) >= xp.hypot(*second.T), first.T, second.T)
+    angle = (xp.arctan2(y, x) + math.pi / 2) % math.pi - math.pi / 2
+    cos, sin = xp.cos(angle), xp.sin(angle)
+    turn = xp.stack([cos, -sin, sin, cos], axis=1).reshape(-1, 2, 2)
     turned = quads @ turn
-    low, high = turned.min(axis=1), turned.max(axis=1)
-    spare = margin * (high - low).min(axis=1, keepdims=True) + 1e-3  # never a singular frame
-    return turn @ box_frames(np.concatenate([low - spare, high + spare], axis=1))
+    low, high = xp.amin(turned, 1), xp.amax(turned, 1)
+    spare = margin * xp.amin(high - low, 1)[:, None] + 1e-3  # never a singular frame
+    return turn @ box_frames(xp.concatenate([low - spare, high + spare], axis=1))
 
 
 def enclosing_frame(points: np.ndarray) -> np.ndarray:

@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from .polygons import bounding_box, signed_area
+from .arrays import Array, namespace
+from .polygons import signed_area
 
 _PAIRS_AT_ONCE = 500  # keeps the arrays in the processor's cache
 
@@ -25,49 +26,39 @@ def overlaps(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndar
     return rows, columns, shared_areas(first[rows], second[columns])
 
 
-def quad_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def quad_iou(first: Array, second: Array) -> Array:
     """IoU of each uncrossed quad of (N, 4, 2) `first` with the same row of `second`."""
     shared = _quad_areas(first, second)
-    union = np.abs(signed_area(first)) + np.abs(signed_area(second)) - shared
-    return shared / np.maximum(union, 1e-9)
+    return shared / (abs(signed_area(first)) + abs(signed_area(second)) - shared).clip(min=1e-9)
 
 
-def best_overlaps(quads: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each uncrossed quad, its highest IoU with any of `others`, and the index of that one."""
-    boxes, other_boxes = bounding_box(quads)[:, None], bounding_box(others)
-    meet = (boxes[..., :2] < other_boxes[:, 2:]) & (other_boxes[:, :2] < boxes[..., 2:])
-    rows, columns = np.nonzero(meet.all(axis=2))
-    ious = np.zeros((len(quads), max(len(others), 1)))
-    ious[rows, columns] = quad_iou(quads[rows], others[columns])
-    return ious.max(axis=1), ious.argmax(axis=1)
-
-
-def _quad_areas(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def _quad_areas(first: Array, second: Array) -> Array:
     """The areas that (P, 4, 2) quads share, row by row, in either winding.
 
     That is half the sum of the areas between each edge of one and each edge of the other, over the
     x that both span, signed by whether they run the same way. Nothing is decided at a crossing, so
     edges that nearly coincide are safe: there OpenCV's intersectConvexConvex can be wrong by 100%.
     """
-    areas = np.zeros(len(first))
-    for start in range(0, len(first), _PAIRS_AT_ONCE):
-        rows = slice(start, start + _PAIRS_AT_ONCE)
-        corners = np.array([first[rows].T, second[rows].T], float, order="C")
-        x, y = (corners - corners[1, :, :1]).swapaxes(0, 1)  # each (2 quads, 4 corners, P)
-        next_x, next_y = x[:, [1, 2, 3, 0]], y[:, [1, 2, 3, 0]]
-        slope = (next_y - y) / np.where(next_x == x, 1, next_x - x)
-        one, other = np.s_[0, :, None], np.s_[1, None]  # every edge against every edge: (4, 4, P)
-        lefts, rights = np.minimum(x, next_x), np.maximum(x, next_x)
-        left, right = np.maximum(lefts[one], lefts[other]), np.minimum(rights[one], rights[other])
-        before, after = (
-            y[one] + slope[one] * (at - x[one]) - y[other] - slope[other] * (at - x[other])
-            for at in (left, right)
-        )
-        gaps = abs(before) + abs(after) + 1e-300
-        mean_gap = gaps / 2 + np.minimum(before * after, 0) / gaps  # less where the edges cross
-        way = np.sign(next_x - x)
-        between = way[one] * way[other] * np.maximum(right - left, 0) * mean_gap
-        # Without the rounding noise, quads that only touch share 0, and an IoU of a half is exact.
-        grain = 4.0 ** (np.frexp(np.hypot(x, y).max(axis=(0, 1)))[1] - 21)
-        areas[rows] = np.rint(abs(between.sum(axis=(0, 1))) / 2 / grain) * grain
-    return areas
+    xp = namespace(first)
+    if xp is np and len(first) > _PAIRS_AT_ONCE:
+        parts = (np.array_split(side, len(side) // _PAIRS_AT_ONCE + 1) for side in (first, second))
+        return np.concatenate([*map(_quad_areas, *parts)])
+    corners = xp.asarray(xp.stack([first, second]), dtype=xp.float64).swapaxes(1, 3)
+    corners = corners.ravel().reshape(corners.shape)  # a copy in which the pairs lie side by side
+    x, y = (corners - corners[1, :, :1]).swapaxes(0, 1)  # each (2 quads, 4 corners, P)
+    next_x, next_y = (xp.concatenate([z[:, 1:], z[:, :1]], axis=1) for z in (x, y))
+    slope = (next_y - y) / xp.where(next_x == x, 1, next_x - x)
+    one, other = np.s_[0, :, None], np.s_[1, None]  # every edge against every edge: (4, 4, P)
+    lefts, rights = xp.minimum(x, next_x), xp.maximum(x, next_x)
+    left, right = xp.maximum(lefts[one], lefts[other]), xp.minimum(rights[one], rights[other])
+    before, after = (
+        y[one] + slope[one] * (at - x[one]) - y[other] - slope[other] * (at - x[other])
+        for at in (left, right)
+    )
+    gaps = abs(before) + abs(after) + 1e-300
+    mean_gap = gaps / 2 + (before * after).clip(max=0) / gaps  # less where the edges cross
+    way = xp.sign(next_x - x)
+    between = way[one] * way[other] * (right - left).clip(min=0) * mean_gap
+    # Without the rounding noise, quads that only touch share 0, and an IoU of a half is exact.
+    grain = 4.0 ** (xp.frexp(xp.amax(xp.hypot(x, y), (0, 1)))[1] - 21)
+    return xp.round(abs(between.sum(axis=(0, 1))) / 2 / grain) * grain

@@ -6,25 +6,29 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from .arrays import Array, namespace
+
 _REPAIR_GRID = 2.0**-16  # pixels
 
 
-def signed_area(points: np.ndarray) -> np.ndarray:
+def signed_area(points: Array) -> Array:
     """Area of (..., K, 2) polygons, positive for those that run clockwise on screen."""
     points = points - points[..., :1, :]  # keeps the products small far from the origin
     x, y = points[..., 0], points[..., 1]
     return (x[..., :-1] * y[..., 1:] - x[..., 1:] * y[..., :-1]).sum(axis=-1) / 2
 
 
-def clockwise(points: np.ndarray) -> np.ndarray:
+def clockwise(points: Array) -> Array:
     """The (..., K, 2) polygons running clockwise on screen, each from the same first point."""
-    turned = np.roll(points[..., ::-1, :], 1, axis=-2)
-    return np.where(signed_area(points)[..., None, None] < 0, turned, points)
+    xp = namespace(points)
+    turned = xp.concatenate([points[..., :1, :], xp.flip(points[..., 1:, :], (-2,))], axis=-2)
+    return xp.where(signed_area(points)[..., None, None] < 0, turned, points)
 
 
-def bounding_box(points: np.ndarray) -> np.ndarray:
+def bounding_box(points: Array) -> Array:
     """Upright (..., 4) boxes, as left, top, right, bottom, of (..., K, 2) points."""
-    return np.concatenate([points.min(axis=-2), points.max(axis=-2)], axis=-1)
+    xp = namespace(points)
+    return xp.concatenate([xp.amin(points, -2), xp.amax(points, -2)], axis=-1)
 
 
 def upright_boxes(polygons: Sequence[np.ndarray]) -> np.ndarray:

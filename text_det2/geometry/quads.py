@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from .arrays import Array, namespace
 from .polygons import clockwise
 
 # Below this ratio of sides a quad's shape says little about which way its text runs.
@@ -17,10 +18,11 @@ def box_corners(boxes: np.ndarray) -> np.ndarray:
     return boxes[..., [[0, 1], [2, 1], [2, 3], [0, 3]]]
 
 
-def is_convex(quads: np.ndarray) -> np.ndarray:
+def is_convex(quads: Array) -> Array:
     """Whether each quad turns clockwise at all four corners."""
-    edges = np.roll(quads, -1, axis=-2) - quads
-    following = np.roll(edges, -1, axis=-2)
+    xp = namespace(quads)
+    edges = xp.roll(quads, -1, -2) - quads
+    following = xp.roll(edges, -1, -2)
     return (edges[..., 0] * following[..., 1] > edges[..., 1] * following[..., 0]).all(axis=-1)
 
 
@@ -50,9 +52,9 @@ def make_convex(quads: np.ndarray) -> np.ndarray:
     return quads
 
 
-def axes(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def axes(quads: Array) -> tuple[Array, Array]:
     """The (..., 2) mean of the first and third sides, and that of the other two."""
-    a, b, c, d = np.moveaxis(quads, -2, 0)
+    a, b, c, d = (quads[..., corner, :] for corner in range(4))
     return (b - a + c - d) / 2, (d - a + c - b) / 2
 
 

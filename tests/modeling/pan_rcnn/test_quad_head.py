@@ -50,7 +50,7 @@ def test_the_score_learns_the_iou_on_its_ramp(ramp, target):
         wanted.repeat(2, 1, 1) * torch.tensor([0.5, 1]),
         torch.zeros(2, requires_grad=True),
     )
-    predictor.losses(logits, halves, None, torch.tensor([True, False]), wanted)[
+    predictor.losses(logits, halves, None, torch.tensor([True, False]), wanted.repeat(2, 1, 1))[
         "loss_cls"
     ].backward()
     assert (0.5 - 2 * logits.grad).tolist() == pytest.approx([target, 0], abs=1e-4)

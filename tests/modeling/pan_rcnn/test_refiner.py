@@ -23,14 +23,16 @@ def ink(quad):
     return [torch.tensor(picture / 255).float()[None, None]]
 
 
-def train_losses(refiner, levels, quads, words):
-    quads, words = (
-        torch.tensor(np.array(part)).float().reshape(-1, 4, 2) for part in (quads, words)
-    )
-    return refiner.losses(levels, quads, torch.ones(len(quads)), torch.zeros(len(quads)), [words])
+@pytest.fixture
+def train_losses(truth):
+    def losses(refiner, levels, quads, words):
+        quads, images = torch.tensor(np.array(quads)).float(), torch.zeros(len(quads)).long()
+        return refiner.losses(levels, quads, torch.ones(len(quads)), images, truth(words))
+
+    return losses
 
 
-def test_what_it_learns_on_a_level_line_holds_at_any_angle_and_size(refiner, word):
+def test_what_it_learns_on_a_level_line_holds_at_any_angle_and_size(refiner, word, train_losses):
     def line_and_guess(degrees, scale):
         return (word(128, 128, *np.multiply(size, scale), degrees).quad for size in SIZES)
 
@@ -43,13 +45,15 @@ def test_what_it_learns_on_a_level_line_holds_at_any_angle_and_size(refiner, wor
     for degrees, scale in (35, 1.2), (-60, 0.8):
         line, guess = line_and_guess(degrees, scale)
         frames = torch.tensor(quad_frames(guess[None], 0)).float()
-        logits, quads = refiner.eval()(ink(line), [frames])
+        logits, quads = refiner.eval()(ink(line), torch.tensor([0]), frames)
         assert quad_iou(guess[None], line[None]) < 0.4
         assert quad_iou(quads.detach().numpy(), line[None]) > 0.75
         assert logits > 0
 
 
-def test_a_quad_is_pulled_to_the_line_under_it_and_to_none_that_only_shares_its_box(refiner, word):
+def test_a_quad_is_pulled_to_the_line_under_it_and_to_none_that_only_shares_its_box(
+    refiner, word, train_losses
+):
     above, under, below = (word(128, y, 200, 12, 45).quad for y in (104, 128, 152))
 
     def corner_loss(*words):

@@ -33,7 +33,7 @@ def test_the_head_learns_its_targets_and_passes_over_dont_care(word):
     optimizer = torch.optim.Adam(head.parameters(), 0.03)
     for _ in range(60):
         optimizer.zero_grad()
-        sum(head.losses(features, [{"text_map": torch.from_numpy(painted)}]).values()).backward()
+        sum(head.losses(features, torch.from_numpy(painted)[None]).values()).backward()
         optimizer.step()
     found = head(features)[0].detach().numpy()
     assert found[TEXT, 3:7, 4:16].mean() > 0.9 and found[TEXT, 10:13].mean() < 0.1

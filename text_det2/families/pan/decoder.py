@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from ...geometry.arrays import Array
 from ...geometry.frames import box_frames, quad_frames
 from ...geometry.instance import TextInstance
 from ...geometry.masks import mask_outline
@@ -47,7 +48,7 @@ class QuadDecoder:
     page_margin: float  # and straight words grow by this many heights on each side
     rescued_fit: float  # stands for the quad's score in a word from the map alone
 
-    def frames(self, quads: np.ndarray) -> np.ndarray:
+    def frames(self, quads: Array) -> Array:
         """The frames in which the masks of (N, 4, 2) quads are predicted."""
         if self.mask_frame == "quad":
             return quad_frames(quads, self.mask_margin)

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-from detectron2.structures import polygons_to_bitmask
-from torch import nn
+import torch
+from torch import Tensor, nn
 
-from ...geometry.frames import to_frame
 from ..layers import conv_block
 
 _OVERSAMPLING = 4
@@ -25,16 +23,19 @@ class MaskHead(nn.Sequential):
         )
 
 
-def mask_target(
-    polygons: Sequence[np.ndarray], frame: np.ndarray, size: Sequence[int]
-) -> np.ndarray:
-    """The share of each of a frame's (H, W) cells that a word's flat `polygons` cover."""
-    height, width = (side * _OVERSAMPLING for side in size)
-    scaled = [
-        # The rasteriser walks every edge, and a frame can be tiny beside its word.
-        (to_frame(polygon.reshape(-1, 2), frame).clip(-50, 50) * (width, height)).ravel()
-        for polygon in polygons
-    ]
-    covered = polygons_to_bitmask(scaled, height, width)
-    cells = covered.reshape(size[0], _OVERSAMPLING, size[1], _OVERSAMPLING)
-    return cells.mean(axis=(1, 3), dtype=np.float32)
+def mask_targets(outlines: Tensor, frames: Tensor, size: Sequence[int]) -> Tensor:
+    """The share of each (H, W) cell of (M, 2, 3) frames that their (M, K, 2) outlines cover."""
+    (a, b, left), (c, d, top) = frames[..., None, None].permute(1, 2, 0, 3, 4)
+    x, y = outlines[:, None, :, 0] - left, outlines[:, None, :, 1] - top  # (M, 1, K)
+    x, y = size[1] * (d * x - b * y) / (a * d - b * c), (a * y - c * x) / (a * d - b * c)
+    next_x, next_y, count = x.roll(1, 2), y.roll(1, 2), size[0] * _OVERSAMPLING
+    scan_lines = (torch.arange(count, device=x.device)[:, None] + 0.5) / count
+    way = (y > scan_lines).float() - (next_y > scan_lines).float()  # (M, S, K), 0 if not crossed
+    crossings = x + (next_x - x) * (scan_lines - y) / (next_y - y).where(way != 0, 1)
+    # A crossing covers the cells to its right, and a part of its own.
+    crossings = crossings.nan_to_num().clamp(0, size[1])
+    cells, steps = crossings.long(), way.new_zeros(*way.shape[:2], size[1] + 2)
+    steps.scatter_add_(2, cells, way * (1 - crossings.frac()))
+    steps.scatter_add_(2, cells + 1, way * crossings.frac())
+    covered = steps[..., : size[1]].cumsum(dim=2).abs().clamp(max=1)
+    return covered.unflatten(1, (size[0], _OVERSAMPLING)).mean(dim=2)

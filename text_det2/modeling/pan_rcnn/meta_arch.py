@@ -1,17 +1,20 @@
 """`GeneralizedRCNN`, with don't-care regions going in and quads and polygons coming out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import torch
 from detectron2.config import CfgNode, configurable
 from detectron2.modeling import META_ARCH_REGISTRY, GeneralizedRCNN
-from detectron2.structures import Boxes, ImageList, Instances
+from detectron2.structures import ImageList, Instances
 from torch import Tensor
+from torch.nn import functional as F
 
 from ..instances import to_words
 from ..text_model import TextModel
 from ..weights import TEXT_MAP
+from .batches import Batch, collate
 from .roi_heads import QuadROIHeads
 from .rpn import TextRPN
 
@@ -39,6 +42,13 @@ class PanRCNN(TextModel, GeneralizedRCNN):
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
         return GeneralizedRCNN.from_config(cfg) | super().from_config(cfg)
 
+    @classmethod
+    def collator(cls, cfg: CfgNode, turn: str | None = None) -> Callable[[list[Any]], Any] | None:
+        model = cfg.MODEL
+        if (model.PROPOSAL_GENERATOR.NAME, model.ROI_HEADS.NAME) != ("TextRPN", "QuadROIHeads"):
+            return None  # Detectron2's own stages need each picture's `Instances`
+        return partial(collate, fill=model.PIXEL_MEAN, text_map=model.TEXT_MAP.ENABLED)
+
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
         if not self.training and not any(name.startswith(TEXT_MAP) for name in state_dict):
             self.roi_heads.text_map = None  # weights trained without one detect without one
@@ -49,23 +59,32 @@ class PanRCNN(TextModel, GeneralizedRCNN):
         images.tensor = images.tensor.contiguous(memory_format=self.memory_format)
         return images
 
-    def losses(self, batched_inputs: list[dict[str, Any]]) -> dict[str, Tensor]:
-        images = self.preprocess_image(batched_inputs)
-        truth = [picture["instances"].to(self.device) for picture in batched_inputs]
-        nothing = Boxes(torch.zeros(0, 4))
-        regions = [picture.get("dont_care", nothing).to(self.device) for picture in batched_inputs]
+    def losses(self, samples: list[dict[str, Any]] | Batch) -> dict[str, Tensor]:
+        batch, text_map = samples, getattr(self.roi_heads, "text_map", None)
+        if not isinstance(batch, Batch):
+            fill = self.pixel_mean.flatten().tolist()
+            batch = collate(batch, fill=fill, text_map=text_map is not None)
+        pixels = batch.pixels.to(self.device, non_blocking=True).permute(0, 3, 1, 2)
+        pixels = (pixels - self.pixel_mean).div_(self.pixel_std)
+        below, right = (
+            -side % max(self.backbone.size_divisibility, 1) for side in pixels.shape[2:]
+        )
+        pixels = F.pad(pixels, (0, right, 0, below)) if below or right else pixels
+        images = ImageList(pixels.contiguous(memory_format=self.memory_format), batch.sizes)
+        truth, features = batch.truth.to(self.device), self.backbone(images.tensor)
 
-        def run(stage: torch.nn.Module, *inputs: Any) -> tuple[list[Instances], dict[str, Tensor]]:
-            extra = [regions] if isinstance(stage, TextRPN | QuadROIHeads) else []
-            return stage(images, features, *inputs, truth, *extra)
+        def run(stage: torch.nn.Module, *inputs: Any) -> tuple[Any, dict[str, Tensor]]:
+            if isinstance(stage, TextRPN | QuadROIHeads):
+                return stage(images, features, *inputs, truth)
+            words = [sample["instances"].to(self.device) for sample in samples]  # type: ignore
+            return stage(images, features, *inputs, words)
 
-        features = self.backbone(images.tensor)
-        proposals, proposal_losses = run(self.proposal_generator)
-        _, detector_losses = run(self.roi_heads, proposals)
-        if (text_map := getattr(self.roi_heads, "text_map", None)) is not None:
+        losses = {}
+        if text_map is not None and batch.text_maps is not None:
             finest = features[self.roi_heads.in_features[0]]
-            detector_losses |= text_map.losses(finest, batched_inputs)
-        return proposal_losses | detector_losses
+            losses = text_map.losses(finest, batch.text_maps.to(self.device, non_blocking=True))
+        proposals, proposal_losses = run(self.proposal_generator)
+        return proposal_losses | run(self.roi_heads, proposals)[1] | losses
 
     def inference(
         self,

@@ -9,11 +9,12 @@ from detectron2.modeling.poolers import ROIPooler
 from detectron2.structures import Boxes
 from torch import Tensor, nn
 
+from ...geometry.frames import box_frames
 from ..layers import conv_block
 
 
 class SkipROIAlign(nn.Module):
-    """RoIAlign on each level, then a 1 × 1 convolution over them all. Called like `ROIPooler`.
+    """RoIAlign on each level, then a 1 × 1 convolution over them all.
 
     Args:
         levels: the shapes of the pyramid's levels.
@@ -21,7 +22,7 @@ class SkipROIAlign(nn.Module):
         sampling_ratio: samples to a side of a cell.
 
     Returns:
-        (R, channels, size, size) maps of the R boxes of all pictures.
+        (R, channels, size, size) maps of (R, 4) boxes in the (R,) pictures `images`.
     """
 
     def __init__(
@@ -34,14 +35,8 @@ class SkipROIAlign(nn.Module):
         )
         self.reduce = conv_block(sum(level.channels for level in levels), channels, 1, norm)
 
-    def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
-        # (R, 5): the picture's index, then the box. No `len`, which an export would freeze.
-        rois = torch.cat(
-            [
-                torch.cat([torch.full_like(part.tensor[:, :1], index), part.tensor], dim=1)
-                for index, part in enumerate(boxes)
-            ]
-        )
+    def forward(self, features: Sequence[Tensor], images: Tensor, boxes: Tensor) -> Tensor:
+        rois = torch.cat([images[:, None].float(), boxes], dim=1)
         # In half precision a coordinate beyond 1024 has no fraction left.
         pooled = [align(x.float(), rois) for align, x in zip(self.aligns, features, strict=True)]
         return self.reduce(torch.cat(pooled, dim=1))
@@ -58,8 +53,11 @@ class OneLevelROIAlign(nn.Module):
         self.pooler = ROIPooler(size, scales, sampling_ratio, "ROIAlignV2")
         self.reduce = conv_block(levels[0].channels, channels, 1, norm)
 
-    def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
-        return self.reduce(self.pooler([level.float() for level in features], list(boxes)))
+    def forward(self, features: Sequence[Tensor], images: Tensor, boxes: Tensor) -> Tensor:
+        """`images` must be in order."""
+        count = len(features[0])
+        parts = [boxes] if count == 1 else boxes.split(images.bincount(minlength=count).tolist())
+        return self.reduce(self.pooler([x.float() for x in features], [*map(Boxes, parts)]))
 
 
 def sample_bilinear(features: Tensor, images: Tensor, points: Tensor) -> Tensor:
@@ -102,12 +100,9 @@ class SkipFrameAlign(nn.Module):
         self.channels = sum(level.channels for level in levels)
         self.reduce = conv_block(self.channels, out_channels, 1, norm)
 
-    def forward(self, features: Sequence[Tensor], frames: Sequence[Tensor]) -> Tensor:
-        """(R, C, H, W) maps for each picture's (N, 2, 3) frames."""
-        images = torch.cat(
-            [torch.full_like(part[:, 0, 0], index).long() for index, part in enumerate(frames)]
-        )
-        across, down, origin = torch.cat(list(frames))[:, None].unbind(dim=3)  # each (R, 1, 2)
+    def forward(self, features: Sequence[Tensor], images: Tensor, frames: Tensor) -> Tensor:
+        """(R, C, H, W) maps for (R, 2, 3) frames in the (R,) pictures `images`."""
+        across, down, origin = frames[:, None].unbind(dim=3)  # each (R, 1, 2)
         # Not a matrix product, which AMP would run in half precision.
         points = origin + self.grid[:, :1] * across + self.grid[:, 1:] * down
         pooled = [
@@ -121,14 +116,8 @@ class SkipFrameAlign(nn.Module):
 class SkipPointAlign(SkipFrameAlign):
     """`SkipROIAlign` at a sampling ratio of 1, in a form whose gradient a CPU finds far faster."""
 
-    def forward(self, features: Sequence[Tensor], boxes: Sequence[Boxes]) -> Tensor:
-        frames = []
-        for part in boxes:
-            left, top, right, bottom = part.tensor.unbind(dim=1)
-            zero = torch.zeros_like(left)
-            entries = [right - left, zero, left, zero, bottom - top, top]
-            frames.append(torch.stack(entries, dim=1).reshape(-1, 2, 3))
-        return super().forward(features, frames)
+    def forward(self, features: Sequence[Tensor], images: Tensor, boxes: Tensor) -> Tensor:
+        return super().forward(features, images, box_frames(boxes))
 
 
 def build_box_pooler(options: CfgNode, levels: Sequence[ShapeSpec], out_channels: int) -> nn.Module:

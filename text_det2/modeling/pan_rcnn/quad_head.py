@@ -10,15 +10,15 @@ from torch.nn import functional as F
 
 from ...config.defaults import fields_of
 from ...geometry.overlap import quad_iou
-from ...geometry.quads import axes, make_convex
+from ...geometry.quads import axes
 from ..layers import dataclass_module, init_gaussian
-
-_CYCLIC_SHIFTS = [[(start + corner) % 4 for corner in range(4)] for start in range(4)]
+from .convex import make_convex
 
 
 def _corners_and_sizes(boxes: Tensor) -> tuple[Tensor, Tensor]:
-    corners = boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
-    return corners, (boxes[:, 2:] - boxes[:, :2])[:, None]
+    left, top, right, bottom = boxes.unbind(dim=1)
+    corners = torch.stack([left, top, right, top, right, bottom, left, bottom], dim=1)
+    return corners.reshape(-1, 4, 2), (boxes[:, 2:] - boxes[:, :2])[:, None]
 
 
 def encode_quads(quads: Tensor, boxes: Tensor) -> Tensor:
@@ -35,7 +35,7 @@ def decode_quads(offsets: Tensor, boxes: Tensor) -> Tensor:
 
 def _in_word_units(errors: Tensor, quads: Tensor) -> Tensor:
     """(S, R, 4, 2) pixel errors, as errors along and across their words."""
-    first, second = (torch.as_tensor(axis).to(errors) for axis in axes(quads.cpu().numpy()))
+    first, second = axes(quads)
     first_is_long = first.norm(dim=1, keepdim=True) >= second.norm(dim=1, keepdim=True)
     long, short = first.where(first_is_long, second), second.where(first_is_long, first)
     along = F.normalize(long, dim=1)[:, None]  # (R, 1, 2)
@@ -95,23 +95,23 @@ class QuadPredictor(nn.Module):
     def losses(
         self, logits: Tensor, quads: Tensor, boxes: Tensor | None, text: Tensor, wanted: Tensor
     ) -> dict[str, Tensor]:
-        """`text` is an (R,) mask, and `wanted` holds the clockwise quads of those RoIs' words."""
-        quads, boxes = quads[text], None if boxes is None else boxes[text]
+        """`text` is an (R,) mask, and where it is set, `wanted` has the word's clockwise quad."""
         target = text.float()
         if self.score_ramp:
             low, high = self.score_ramp
-            iou = quad_iou(make_convex(quads.detach().cpu().numpy()), wanted.cpu().numpy())
-            target[text] = ((torch.as_tensor(iou).to(target) - low) / (high - low)).clamp(0, 1)
+            iou = quad_iou(make_convex(quads.detach()), wanted.double()).float()
+            target = target * ((iou - low) / (high - low)).clamp(0, 1)
+        corners = (self.corner_loss(quads, wanted, boxes) * text).sum()
         score = F.binary_cross_entropy_with_logits(logits, target, reduction="sum")
         count = max(len(logits), 1)
         return {
             "loss_cls": score / count,
-            "loss_quad": self.loss_weight * self.corner_loss(quads, wanted, boxes).sum() / count,
+            "loss_quad": self.loss_weight * corners / count,
         }
 
     def corner_loss(self, quads: Tensor, wanted: Tensor, boxes: Tensor | None) -> Tensor:
         """Smooth L1 for each RoI, from whichever first corner suits it: no fixed rule fits 45°."""
-        shifted = wanted[:, _CYCLIC_SHIFTS].transpose(0, 1)  # (4, R, 4, 2)
+        shifted = torch.stack([wanted.roll(shift, 1) for shift in range(4)])  # (4, R, 4, 2)
         if self.loss_units == "word":
             errors = _in_word_units(quads - shifted, wanted)
         else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from detectron2.config import CfgNode
 from detectron2.layers import ShapeSpec
@@ -10,9 +9,10 @@ from torch import Tensor, nn
 
 from ...config.defaults import fields_of
 from ...geometry.frames import quad_frames
-from ...geometry.overlap import best_overlaps
-from ...geometry.quads import make_convex
 from ..layers import dataclass_module
+from .batches import Truth
+from .convex import make_convex
+from .matching import nearest_words
 from .pooling import SkipFrameAlign
 from .quad_head import QuadPredictor
 from .shared_heads import LightHead
@@ -32,12 +32,14 @@ class QuadRefiner(nn.Module):
     quads_per_image: int
     loss_weight: float
 
-    def forward(self, levels: Sequence[Tensor], frames: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        """Logits (R,) and quads (R, 4, 2) in pixels, for each picture's (N, 2, 3) tight frames."""
-        _, vectors = self.head(self.pooler(levels, [_with_margins(part) for part in frames]))
-        unit_square = vectors.new_tensor([[0, 0, 1, 1]], dtype=torch.float32)
+    def forward(
+        self, levels: Sequence[Tensor], images: Tensor, frames: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Logits (R,) and quads (R, 4, 2) in pixels, for (R, 2, 3) tight frames in `images`."""
+        _, vectors = self.head(self.pooler(levels, images, _with_margins(frames)))
+        unit_square = (torch.arange(4, device=frames.device)[None] // 2).float()
         logits, corners = self.predictor(vectors, unit_square)
-        along, across, origin = torch.cat(list(frames))[:, None].unbind(dim=3)  # each (R, 1, 2)
+        along, across, origin = frames[:, None].unbind(dim=3)  # each (R, 1, 2)
         return logits, origin + corners[..., :1] * along + corners[..., 1:] * across
 
     def losses(
@@ -46,23 +48,17 @@ class QuadRefiner(nn.Module):
         quads: Tensor,
         weights: Tensor,
         images: Tensor,
-        words: Sequence[Tensor],
+        truth: Truth,
     ) -> dict[str, Tensor]:
         """For some of the (R, 4, 2) `quads` of the (R,) `images`, drawn by their `weights`."""
-        count = min(len(quads), self.quads_per_image * len(words))
+        count = min(len(quads), self.quads_per_image * len(truth.counts))
         rows = (weights / torch.empty_like(weights).exponential_()).topk(count).indices
-        drawn, images = make_convex(quads[rows].cpu().numpy()), images[rows.cpu()].numpy()
-        frames, text, wanted = [], [], []
-        for index, truth in enumerate(words):
-            chosen = drawn[images == index]
-            # Not the word of its RoI: the upright boxes of close slanted lines are nearly the same.
-            ious, nearest = best_overlaps(chosen, truth.cpu().numpy())
-            frames.append(torch.as_tensor(quad_frames(chosen, 0)).to(quads))
-            text.append(ious >= _LEAST_IOU)
-            wanted.append(truth[nearest[text[-1]]])
-        logits, refined = self(levels, frames)
-        is_text = torch.as_tensor(np.concatenate(text), device=quads.device)
-        losses = self.predictor.losses(logits, refined, None, is_text, torch.cat(wanted))
+        drawn, images = make_convex(quads[rows]), images[rows]
+        # Not the word of its RoI: the upright boxes of close slanted lines are nearly the same.
+        ious, words = nearest_words(drawn, images, truth)
+        logits, refined = self(levels, images, quad_frames(drawn, 0).float())
+        is_text, wanted = ious >= _LEAST_IOU, truth.quads[words]
+        losses = self.predictor.losses(logits, refined, None, is_text, wanted)
         return {f"{name}_refined": self.loss_weight * loss for name, loss in losses.items()}
 
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Any
 
-import numpy as np
 import torch
 from detectron2.config import CfgNode
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import ROI_HEADS_REGISTRY
-from detectron2.structures import Boxes, ImageList, Instances
+from detectron2.structures import ImageList, Instances
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.nn.utils.rnn import pad_sequence
 
 from ...config.defaults import fields_of
 from ...errors import InputError
@@ -23,12 +23,14 @@ from ..backbone.trunk import wants_imagenet_weights
 from ..instances import to_instances
 from ..layers import dataclass_module, init_gaussian
 from ..stages import array_runner, to_arrays
-from .mask_head import MaskHead, mask_target
+from .batches import Truth
+from .mask_head import MaskHead, mask_targets
 from .matching import BoxMatcher
 from .pooling import SkipFrameAlign, build_box_pooler
 from .quad_head import QuadPredictor, favour_long
 from .refiner import QuadRefiner, build_refiner, difficulty
 from .roi_sampling import RoISampler, SampledRoIs
+from .rpn import Proposals
 from .shared_heads import LightHead, Res5Head
 from .text_map import TextMapHead
 
@@ -127,18 +129,19 @@ class QuadROIHeads(nn.Module):
         self,
         images: ImageList,
         features: dict[str, Tensor],
-        proposals: list[Instances],
-        targets: list[Instances] | None = None,
-        dont_care: Sequence[Boxes] | None = None,
-    ) -> tuple[list[Instances], dict[str, Tensor]]:
+        proposals: Sequence[Instances],
+        targets: list[Instances] | Truth | None = None,
+    ) -> tuple[Sequence[Instances], dict[str, Tensor]]:
         if not self.training:
             return [self._detect(features, *pair) for pair in enumerate(proposals)], {}
         assert targets is not None, "training needs ground truth"
-        samples = [
-            self.sampler(found.proposal_boxes, truth, dont_care[index] if dont_care else None)
-            for index, (found, truth) in enumerate(zip(proposals, targets, strict=True))
-        ]
-        return proposals, self._losses([features[name] for name in self.in_features], samples)
+        if isinstance(proposals, Proposals):
+            boxes = proposals.boxes
+        else:
+            boxes = pad_sequence([found.proposal_boxes.tensor for found in proposals], True)
+        levels, truth = [features[name] for name in self.in_features], Truth.of(targets)
+        rois = self.sampler(boxes, truth, self.masks_per_image)
+        return proposals, self._losses(levels, rois, truth)
 
     @property
     def family(self) -> PanFamily:
@@ -157,28 +160,31 @@ class QuadROIHeads(nn.Module):
         count = len(self.in_features)
         levels = [level.permute(0, 3, 1, 2) for level in inputs[-count:]]
         run: Any = {QUADS: self._quads, REFINER: self._refined, MASKS: self._masks}[stage]
-        return run(levels, *inputs[:-count])
+        images = torch.zeros_like(inputs[0].flatten(1)[:, 0]).long()  # all are in one picture
+        return run(levels, images, *inputs[:-count])
 
-    def _quads(self, levels: list[Tensor], boxes: Tensor, rpn_logits: Tensor) -> list[Tensor]:
-        _, vectors = self.head(self.pooler(levels, [Boxes(boxes)]))
+    def _quads(
+        self, levels: list[Tensor], images: Tensor, boxes: Tensor, rpn_logits: Tensor
+    ) -> list[Tensor]:
+        _, vectors = self.head(self.pooler(levels, images, boxes))
         logits, quads = self.predictor(vectors, boxes)
         scores = logits.sigmoid()
         if weight := self.proposal_score_weight:
             scores = scores ** (1 - weight) * rpn_logits.float().sigmoid() ** weight
         return [quads, favour_long(scores, quads, self.long_aspect)]
 
-    def _refined(self, levels: list[Tensor], frames: Tensor) -> list[Tensor]:
+    def _refined(self, levels: list[Tensor], images: Tensor, frames: Tensor) -> list[Tensor]:
         assert self.refiner is not None
-        logits, quads = self.refiner(levels, [frames])
+        logits, quads = self.refiner(levels, images, frames)
         return [quads, favour_long(logits.sigmoid(), quads, self.long_aspect)]
 
-    def _masks(self, levels: list[Tensor], frames: Tensor) -> list[Tensor]:
+    def _masks(self, levels: list[Tensor], images: Tensor, frames: Tensor) -> list[Tensor]:
         assert self.mask_head is not None
         if self.mask_pooler is not None:
-            maps = self.mask_pooler(levels, [frames])
+            maps = self.mask_pooler(levels, images, frames)
         else:
             boxes = torch.cat([frames[:, :, 2], frames.sum(dim=2)], dim=1)
-            maps, _ = self.head(self.pooler(levels, [Boxes(boxes)]))
+            maps, _ = self.head(self.pooler(levels, images, boxes))
         return [self.mask_head(maps)[:, 0].float().sigmoid()]
 
     @torch.no_grad()
@@ -192,43 +198,27 @@ class QuadROIHeads(nn.Module):
         words = family.decode(proposed, run, self.threshold).words
         return to_instances(words, found.image_size, boxes.device)
 
-    def _losses(self, levels: list[Tensor], samples: list[SampledRoIs]) -> dict[str, Tensor]:
-        boxes = torch.cat([sample.boxes.tensor for sample in samples])
-        maps, vectors = self.head(self.pooler(levels, [sample.boxes for sample in samples]))
-        logits, quads = self.predictor(vectors, boxes)
-        if not quads.isfinite().all():
-            raise FloatingPointError("Predicted quads are infinite or NaN: training has diverged.")
-        text = torch.cat([sample.is_text for sample in samples])
-        wanted = torch.cat([sample.quads for sample in samples])
-        losses = self.predictor.losses(logits, quads, boxes, text, wanted)
+    def _losses(self, levels: list[Tensor], rois: SampledRoIs, truth: Truth) -> dict[str, Tensor]:
+        maps, vectors = self.head(self.pooler(levels, rois.images, rois.boxes))
+        logits, quads = self.predictor(vectors, rois.boxes)
+        text = rois.words > 0
+        losses = self.predictor.losses(logits, quads, rois.boxes, text, truth.quads[rois.words])
+        quads = quads.detach()
         if self.refiner is not None:
-            counts = torch.tensor([len(sample.boxes) for sample in samples])
-            images, words = torch.repeat_interleave(counts), [s.all_quads for s in samples]
             weights = difficulty(logits.detach(), text)
-            losses |= self.refiner.losses(levels, quads.detach(), weights, images, words)
-        if self.mask_head is not None:
-            losses["loss_mask"] = self.mask_weight * self._mask_loss(levels, samples, maps, quads)
-        return losses
+            losses |= self.refiner.losses(levels, quads, weights, rois.images, truth)
+        if self.mask_head is None:
+            return losses
 
-    def _mask_loss(
-        self, levels: list[Tensor], samples: list[SampledRoIs], maps: Tensor, quads: Tensor
-    ) -> Tensor:
-        assert self.mask_head is not None
-        polygons = [sample.polygons[: self.masks_per_image] for sample in samples]
-        counts = [len(words) for words in polygons]
-        starts = np.cumsum([0] + [len(sample.boxes) for sample in samples])
-        rows = [start + row for start, n in zip(starts, counts, strict=False) for row in range(n)]
+        rows = rois.with_masks
         if self.mask_pooler is None:
-            boxes = torch.cat([sample.boxes.tensor for sample in samples])
-            frames, maps = box_frames(boxes[rows].cpu().numpy()), maps[rows]
+            frames, maps = box_frames(rois.boxes[rows]), maps[rows]
         else:
             # Frames come from the predicted quads, errors and all, as they will at test time.
-            frames = self.decoder.frames(quads[rows].detach().cpu().numpy())
-            maps = self.mask_pooler(levels, torch.as_tensor(frames).to(quads).split(counts))
+            frames = self.decoder.frames(quads[rows].double()).float()
+            maps = self.mask_pooler(levels, rois.images[rows], frames)
         logits = self.mask_head(maps)[:, 0].float()
-        if not rows:
-            return logits.sum()  # zero, but DDP needs every weight to get a gradient
-        words = [word for picture in polygons for word in picture]
-        wanted = [mask_target(*pair, logits.shape[1:]) for pair in zip(words, frames, strict=True)]
-        wanted = torch.as_tensor(np.stack(wanted), device=logits.device)
-        return F.binary_cross_entropy_with_logits(logits, wanted)
+        wanted = mask_targets(truth.outlines[rois.words[rows]], frames, logits.shape[1:])
+        # A sum, which is 0 without text: DDP needs every weight to get a gradient.
+        loss = F.binary_cross_entropy_with_logits(logits, wanted, reduction="sum")
+        return losses | {"loss_mask": self.mask_weight * loss / max(wanted.numel(), 1)}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import torch
@@ -12,14 +12,40 @@ from detectron2.modeling import PROPOSAL_GENERATOR_REGISTRY, build_anchor_genera
 from detectron2.modeling.box_regression import Box2BoxTransform
 from detectron2.structures import Boxes, ImageList, Instances
 from torch import Tensor, nn
-from torchvision.ops import nms
+from torchvision.ops import batched_nms, nms
 
 from ...families.pan.family import ProposalLimit
 from ..layers import conv_block, dataclass_module, init_gaussian
+from .batches import Truth
 from .matching import BoxMatcher
 from .rpn_losses import AnchorTargets, QualityFocalLoss, SampledLoss
 
 _CODER = Box2BoxTransform((1.0, 1.0, 1.0, 1.0))
+
+
+@dataclass(frozen=True)
+class Proposals(Sequence):
+    """A training batch's, as tensors. Detectron2's heads take it for a list of `Instances`."""
+
+    sizes: list[tuple[int, int]]
+    boxes: Tensor  # (B, K, 4), by falling score. Empty ones fill each row.
+    logits: Tensor  # (B, K)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, index: Any) -> Instances:
+        boxes, logits = Boxes(self.boxes[index]), self.logits[index]
+        found = Instances(self.sizes[index], proposal_boxes=boxes, objectness_logits=logits)
+        return found[logits > -math.inf]
+
+
+def _suppressed(boxes: Tensor, logits: Tensor, threshold: float) -> Tensor:
+    """The (B, K) logits, with -inf for the (B, K, 4) boxes that NMS removes from their picture."""
+    images = torch.arange(len(boxes), device=boxes.device)[:, None].expand_as(logits).flatten()
+    flat = logits.flatten()
+    kept = batched_nms(boxes.flatten(0, 1), flat, images, threshold)
+    return torch.full_like(flat, -math.inf).index_copy_(0, kept, flat[kept]).view_as(logits)
 
 
 class LevelRPN(nn.Module):
@@ -112,23 +138,21 @@ class TextRPN(nn.Module):
         self,
         images: ImageList,
         features: dict[str, Tensor],
-        gt_instances: list[Instances] | None = None,
-        dont_care: Sequence[Boxes] | None = None,
-    ) -> tuple[list[Instances], dict[str, Tensor]]:
+        gt_instances: list[Instances] | Truth | None = None,
+    ) -> tuple[Sequence[Instances], dict[str, Tensor]]:
         outputs = self.run_levels(features)
-        proposals = []
+        if self.training:
+            assert gt_instances is not None, "training needs ground truth"
+            targets = self.targets(features, Truth.of(gt_instances))
+            logits, deltas = (torch.cat(parts, dim=1) for parts in zip(*outputs, strict=True))
+            proposals = self._propose_for_batch(logits, deltas, targets, images.image_sizes)
+            return proposals, self.loss(logits, deltas, targets, _CODER)
+        found = []
         for index, (height, width) in enumerate(images.image_sizes):
-            limit = self.train_limit if self.training else self.test_limit(height, width)
-            boxes, logits = self.propose(features, outputs, index, (height, width), limit)
-            found = Instances((height, width), proposal_boxes=Boxes(boxes))
-            found.objectness_logits = logits
-            proposals.append(found)
-        if not self.training:
-            return proposals, {}
-        assert gt_instances is not None, "training needs ground truth"
-        targets = self.targets(features, gt_instances, dont_care)
-        logits, deltas = (torch.cat(parts, dim=1) for parts in zip(*outputs, strict=True))
-        return proposals, self.loss(logits, deltas, targets, _CODER)
+            size = height, width
+            boxes, logits = self.propose(features, outputs, index, size, self.test_limit(*size))
+            found.append(Instances(size, proposal_boxes=Boxes(boxes), objectness_logits=logits))
+        return found, {}
 
     def run_levels(self, features: dict[str, Tensor]) -> list[tuple[Tensor, Tensor]]:
         return [level(features[name]) for name, level in self.levels.items()]
@@ -160,19 +184,34 @@ class TextRPN(nn.Module):
         return boxes[kept], logits[kept]
 
     def _candidates(self, logits: Tensor, count: int | Tensor) -> Tensor:
-        if self.training:
-            return logits.topk(min(int(count), len(logits))).indices
         least = math.log(self.min_score / (1 - self.min_score)) if self.min_score else -1e9
         # The best anchor always passes, so that no later step meets an empty tensor.
         passing = (logits >= logits.max().clamp(max=least)).nonzero()[:, 0]
         return passing[logits[passing].argsort(descending=True)[:count]]
 
-    def targets(
-        self,
-        features: dict[str, Tensor],
-        gt_instances: list[Instances],
-        dont_care: Sequence[Boxes] | None = None,
-    ) -> AnchorTargets:
+    @torch.no_grad()
+    def _propose_for_batch(
+        self, logits: Tensor, deltas: Tensor, targets: AnchorTargets, sizes: list[tuple[int, int]]
+    ) -> Proposals:
+        """`propose` without a least score, for (B, N) logits, in shapes that the host knows."""
+        corners = torch.tensor(sizes).flip(1).repeat(1, 2)[:, None].to(logits, non_blocking=True)
+        found, first, count = [], 0, self.train_limit * self.candidates_per_proposal
+        for index, size in enumerate(targets.level_sizes):
+            best, chosen = logits[:, first : first + size].topk(min(count, size))
+            chosen, first = chosen + first, first + size
+            moves = deltas.take_along_dim(chosen[..., None], dim=1).flatten(0, 1)
+            boxes = _CODER.apply_deltas(moves, targets.anchors[chosen.flatten()])
+            boxes = boxes.view(len(sizes), -1, 4).clamp(min=0).minimum(corners)
+            if self.level_nms_thresholds:
+                best = _suppressed(boxes, best, self.level_nms_thresholds[index])
+            found.append((boxes, best))
+        boxes, best = (torch.cat(parts, dim=1) for parts in zip(*found, strict=True))
+        best = _suppressed(boxes, best, self.nms_threshold)
+        best, kept = best.topk(min(self.train_limit, best.shape[1]))
+        boxes = boxes.take_along_dim(kept[..., None], dim=1) * (best > -math.inf)[..., None]
+        return Proposals(sizes, boxes, best)
+
+    def targets(self, features: dict[str, Tensor], truth: Truth) -> AnchorTargets:
         per_level = []
         for name, level in self.levels.items():
             rows, columns = features[name].shape[2:]
@@ -180,12 +219,5 @@ class TextRPN(nn.Module):
             per_level.append(
                 level.anchors(torch.arange(count, device=features[name].device), columns)
             )
-        anchors = torch.cat(per_level)
-        labels, boxes = [], []
-        for index, truth in enumerate(gt_instances):
-            regions = dont_care[index] if dont_care else None
-            image_labels, matches = self.matcher(Boxes(anchors), truth.gt_boxes, regions)
-            labels.append(image_labels)
-            boxes.append(truth.gt_boxes.tensor[matches] if len(truth) else anchors)
-        sizes = [len(level) for level in per_level]
-        return AnchorTargets(anchors, sizes, torch.stack(labels), torch.stack(boxes))
+        anchors, sizes = torch.cat(per_level), [len(level) for level in per_level]
+        return AnchorTargets(anchors, sizes, *self.matcher(anchors, truth), truth.boxes)

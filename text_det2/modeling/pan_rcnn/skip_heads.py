@@ -5,8 +5,19 @@ from typing import Any
 from detectron2.config import CfgNode
 from detectron2.layers import ShapeSpec
 from detectron2.modeling import ROI_HEADS_REGISTRY, StandardROIHeads
+from detectron2.modeling.poolers import convert_boxes_to_pooler_format
+from detectron2.structures import Boxes
+from torch import Tensor
 
 from .pooling import SkipROIAlign
+
+
+class SkipROIPooler(SkipROIAlign):
+    """Called like `ROIPooler`."""
+
+    def forward(self, features: list[Tensor], boxes: list[Boxes]) -> Tensor:  # type: ignore[override]
+        rois = convert_boxes_to_pooler_format(boxes)
+        return super().forward(features, rois[:, 0], rois[:, 1:])
 
 
 @ROI_HEADS_REGISTRY.register()
@@ -20,5 +31,5 @@ class SkipROIHeads(StandardROIHeads):
         heads = {"box_pooler": cfg.MODEL.ROI_BOX_HEAD, "mask_pooler": cfg.MODEL.ROI_MASK_HEAD}
         for name in sorted(heads.keys() & arguments.keys()):
             size, ratio = heads[name].POOLER_RESOLUTION, heads[name].POOLER_SAMPLING_RATIO
-            arguments[name] = SkipROIAlign(levels, levels[0].channels, size, ratio, "")
+            arguments[name] = SkipROIPooler(levels, levels[0].channels, size, ratio, "")
         return arguments

@@ -1,17 +1,10 @@
 """A dense map of where text is and how tall, which needs no box to fit it."""
 
-from typing import Any
-
-import numpy as np
 import torch
-from detectron2.structures import ImageList
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ...data.text_map import paint_text_map
 from ...families.pan.text_map import CORE, LOG_HEIGHT, TEXT
-from ...geometry.polygons import joined_pieces
-from ..instances import flat_outlines
 from ..layers import conv_block, init_gaussian
 
 _PRIOR_LOGIT = -3.0
@@ -42,14 +35,13 @@ class TextMapHead(nn.Module):
         logits, log_heights = self.predictor(self.convs(features)).float().split(LOG_HEIGHT, dim=1)
         return torch.cat([logits.sigmoid(), log_heights], dim=1)
 
-    def losses(self, features: Tensor, pictures: list[dict[str, Any]]) -> dict[str, Tensor]:
-        """For a mapper's `pictures`. Targets are drawn here if it has not drawn them."""
-        painted = [p["text_map"] if "text_map" in p else _from_instances(p) for p in pictures]
-        padded = ImageList.from_tensors([*painted, painted[0].new_zeros(2, 3, *features.shape[2:])])
-        targets, weights = padded.tensor[:-1].to(features.device).unbind(dim=1)
+    def losses(self, features: Tensor, painted: Tensor) -> dict[str, Tensor]:
+        """`painted` is (B, 2, 3, H / 4, W / 4) targets and weights, perhaps without padding."""
+        targets, weights = painted.unbind(dim=1)
         outputs = self.predictor(self.convs(features)).float().contiguous()
+        outputs = outputs[..., : painted.shape[-2], : painted.shape[-1]]
         count = (weights * targets)[:, TEXT].sum(dim=(1, 2)) + _LEAST_CELLS
-        weights = weights * (self.loss_weight / len(pictures) / count)[:, None, None, None]
+        weights = weights * (self.loss_weight / len(painted) / count)[:, None, None, None]
         losses = {
             name: F.binary_cross_entropy_with_logits(
                 outputs[:, channel], targets[:, channel], weights[:, channel], reduction="sum"
@@ -62,10 +54,3 @@ class TextMapHead(nn.Module):
         return losses | {
             "loss_map_height": _HEIGHT_WEIGHT * (errors * weights[:, LOG_HEIGHT]).sum()
         }
-
-
-def _from_instances(picture: dict[str, Any]) -> Tensor:
-    truth = picture["instances"]
-    words = [joined_pieces(pieces) for pieces in flat_outlines(truth)]
-    every = np.ones(len(words), bool)
-    return torch.from_numpy(paint_text_map(truth.image_size, words, every, every))
