@@ -1,16 +1,22 @@
 """`text-det2 train`."""
 
+import math
+import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import require_training_stack
+from ..errors import InputError, require_training_stack
 from ..model_zoo import trained_config
 from ..model_zoo.shipped import DEFAULT_MODEL
 from ..user_code import import_user_modules
 from .label_options import Classes, Labels
-from .options import Imports
+from .options import Imports, Level
+from .progress import progress_bar
+
+if TYPE_CHECKING:
+    from ..engine.fine_tuning import Outcome
 
 
 def train(
@@ -22,19 +28,72 @@ def train(
     start: Annotated[
         str, typer.Option("--from", help="A shipped model or a run's folder.")
     ] = DEFAULT_MODEL,
-    minutes: Annotated[float, typer.Option(min=0, help="About how long to train.")] = 10,
+    minutes: Annotated[
+        float, typer.Option(min=0, help="How long the whole command takes, by the clock.")
+    ] = 10,
+    val: Annotated[
+        tuple[Path, Path] | None,
+        typer.Option(metavar="LABELS IMAGES", help="Score on these, and hold out no others."),
+    ] = None,
+    level: Annotated[
+        Level | None, typer.Option(help="What the labels are. By default they show it.")
+    ] = None,
+    specialise: Annotated[
+        bool, typer.Option("--specialise", help="Fit these pictures, and forget other kinds.")
+    ] = False,
     classes: Classes = None,
     imports: Imports = None,
 ) -> None:
     """Fine-tune a model on your own pictures, and export it."""
+    began, shown = time.monotonic(), 0
+    if not math.isfinite(minutes):
+        raise typer.BadParameter("must be a finite number", param_hint="--minutes")
+    if output.exists() and any(output.iterdir()):
+        raise InputError(f"{output} is not empty. Choose another --output.")
+    from ..formats import read_labels
+
+    records = read_labels(labels, images, role="truth", classes=classes)
+    given = read_labels(*val, role="truth", classes=classes) if val else None
     require_training_stack()
     from ..engine.fine_tuning import EXPORT_FOLDER, fine_tune
 
     import_user_modules(imports or [])
-    outcome = fine_tune(labels, images, output, trained_config(start), minutes, classes)
-    print("F on {} held-out pictures: {:.1f} before, {:.1f} after.".format(*outcome))
-    if not outcome.before and not outcome.after:
-        print("Neither model finds the held-out words. Look at the labels with `text-det2 check`.")
-    elif outcome.after <= outcome.before:
-        print("Training did not help, so the starting model is kept.")
+    with progress_bar("Fine-tuning, in seconds", seconds := round(60 * minutes)) as bar:
+
+        def tick() -> None:
+            nonlocal shown
+            while shown < min(time.monotonic() - began, seconds):
+                bar()
+                shown += 1
+
+        outcome = fine_tune(
+            trained_config(start),
+            records,
+            output,
+            began + 60 * minutes,
+            val=given,
+            level=level and level.value,
+            specialise=specialise,
+            tick=tick,
+        )
+        tick()
+    print(f"Steps: {outcome.steps}. The log is {output / 'log.txt'}")
+    _print_outcome(outcome)
     print(f"Run it with: text-det2 detect --model {output / EXPORT_FOLDER} PICTURES")
+
+
+def _print_outcome(outcome: "Outcome") -> None:
+    from ..metrics.scoring import verdict
+
+    before, after = outcome.before.hmean, outcome.after.hmean
+    count, gain = len(outcome.after.scene.pictures), outcome.after.gain_over(outcome.before)
+    print(f"F on {count} held-out pictures: {before:.1f} before, {after:.1f} after.")
+    if "interval" in gain:
+        ends = "{:+.1f} to {:+.1f}".format(*gain["interval"]["hmean"])
+        print(f"Gain {gain['hmean']:+.1f}, 95% interval {ends}. {verdict(gain)}")
+    else:
+        print(f"Gain {gain['hmean']:+.1f}. {verdict(gain)}")
+    if not before and not after:
+        print("Neither model finds the held-out text. Look at the labels with `text-det2 check`.")
+    if after <= before:
+        print("Training did not help, so the starting model is kept.")

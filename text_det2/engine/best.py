@@ -32,10 +32,11 @@ def validation_of(results: dict[str, Any], names: Sequence[str]) -> Validation |
     scores = [by_name[name].get("text", {}) for name in names if name.endswith("_val")]
     if not scores or not all(scores):
         return None
-    return Validation(*map(fmean, zip(*map(_at_suitable_threshold, scores), strict=True)))
+    return Validation(*map(fmean, zip(*map(suitable_threshold, scores), strict=True)))
 
 
-def _at_suitable_threshold(scores: dict[str, float]) -> Validation:
+def suitable_threshold(scores: dict[str, float]) -> Validation:
+    """The best threshold if it is better by more than luck, and otherwise the present one."""
     # One word, missed or invented, moves F by about 50 / counted_gt.
     words_gained = (scores["best_hmean"] - scores["hmean"]) * scores["counted_gt"] / 50
     prefix = "best_" if words_gained > _LUCKY_WORDS else ""
@@ -71,8 +72,14 @@ def keep_if_best(cfg: CfgNode, model: nn.Module, results: dict[str, Any]) -> Non
     latest, best = validation_of(results, cfg.DATASETS.TEST), read_best(folder)
     # At an F of 0 nothing is better than anything else, and the latest checkpoint serves.
     if latest and latest.hmean > (best.hmean if best else 0):
-        state = {"model": model.state_dict(), "validation": latest._asdict()}
-        write_checkpoint(state | {"checksum": _validation_checksum(cfg)}, folder / BEST_CHECKPOINT)
+        write_best(folder, model, latest, _validation_checksum(cfg))
+
+
+def write_best(
+    folder: Path, model: nn.Module, validation: Validation, checksum: int | None = None
+) -> None:
+    state = {"model": model.state_dict(), "validation": validation._asdict(), "checksum": checksum}
+    write_checkpoint(state, folder / BEST_CHECKPOINT)
 
 
 def set_aside_outdated_best(cfg: CfgNode) -> None:

@@ -1,112 +1,191 @@
-"""Fine-tuning in one call: a hold-out, a schedule that fits the time, and an export."""
+"""Fine-tuning in one call: a hold-out, training by the clock, a comparison and an export."""
 
-import random
-import time
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+import torch
 from detectron2.config import CfgNode
-from detectron2.utils.events import EventStorage
-from detectron2.utils.logger import setup_logger
+from detectron2.data import DatasetCatalog
 from torch import nn
 
 from ..atomic import write_file
 from ..config.defaults import default_device
-from ..data.datasets import register_records
-from ..errors import InputError
-from ..formats import read_labels
-from .backend import export_model, load_trained, run_config
-from .best import keep_if_best, validation_of
+from ..data.dataset_dicts import to_dicts
+from ..formats import ImageLabels, Region
+from ..layout.direction import directed
+from ..metrics import Evaluation, evaluate
+from ..metrics.levels import are_transcribed, level_of
+from ..pictures.images import Page, read_image
+from ..search.pyramid import find_words
+from . import timed
+from .backend import backend_of, export_model, load_trained, run_config
+from .best import Validation, suitable_threshold, write_best
+from .hold_out import Split, seen_by, split
 from .memory import keep_freed_memory
-from .trainer import TextTrainer
 
 EXPORT_FOLDER = "export"
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 200
 _BATCH = 8
 _RATE_SHARE = 1 / 3  # of the rate that the starting model was trained at
-_TIMED_STEPS = 6
+# What keeps a model general. docs/benchmarks.md has the trials that chose them.
+_REPLAYED_SHARE = 0.25  # of the crops are generated
+_LEARNT_SHARE = 0.5  # of the change in each weight is kept
+_SCORING_SHARE, _SCORING_SECONDS = 0.15, 10  # one scoring may take the longer of these
+_EXPORT_SECONDS = 5
 
 
 class Outcome(NamedTuple):
-    held_out: int
-    before: float  # F, each at the threshold that the held-out pictures choose
-    after: float
+    """`before` and `after` are on the held-out pictures, at the level of the labels."""
+
+    before: Evaluation
+    after: Evaluation
+    steps: int
 
 
 def fine_tune(
-    labels: Path,
-    images: Path,
-    output: Path,
     cfg: CfgNode,
-    minutes: float,
-    classes: list[str] | None = None,
+    records: list[ImageLabels],
+    output: Path,
+    deadline: float,
+    *,
+    val: list[ImageLabels] | None = None,
+    level: str | None = None,
+    specialise: bool = False,
+    say: Callable[[str], None] = print,
+    tick: Callable[[], None] = lambda: None,
 ) -> Outcome:
-    """Train a model further into the new run folder `output`, and export the better one."""
-    if output.exists() and any(output.iterdir()):
-        raise InputError(f"{output} is not empty. Choose another --output.")
+    """Train a model further, and export the better of the two.
+
+    Args:
+        cfg: the starting model, with its weights.
+        records: labels, with their pictures' paths.
+        output: the run's folder.
+        deadline: when all is to be done, as `time.monotonic` tells the time.
+        val: the pictures to score on. By default some of `records` are held out.
+        level: whether the labels are of each "word" or "line". By default they show it.
+        specialise: learn these pictures as well as can be, at the cost of all other kinds.
+        say, tick: called with what the user should know, and after each picture or step.
+    """
     keep_freed_memory()
+    cfg = cfg.clone()
     cfg.MODEL.DEVICE, cfg.OUTPUT_DIR = default_device(), str(output)
-    held_out = _register_split(cfg, labels, images, classes)
+    sides = split(records, val, seen_by(Path(cfg.MODEL.WEIGHTS).parent))
+    say(f"Pictures: {len(sides.fit)} to train on, and {len(sides.held_out)} held out.")
+    if val and (known := len(val) - len(sides.held_out)):
+        say(f"{known} of --val's are left out, since the starting model was fine-tuned on them.")
+    model = load_trained(cfg)
+    threshold = cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST
+    lowest = min(threshold, cfg.TEST.LOWEST_THRESHOLD) if specialise else threshold
+
+    start, found = timed.clock(), []
+    for record in _detect(cfg, model, sides.held_out, lowest):
+        found.append(record)
+        tick()
+        if timed.clock() - start > max(_SCORING_SHARE * (deadline - start), _SCORING_SECONDS):
+            break
+    reserve = timed.clock() - start + _EXPORT_SECONDS
+    if len(truth := sides.held_out[: len(found)]) < len(sides.held_out):
+        say(f"There is time to score only {len(truth)} of them. More --minutes would score all.")
+    level = level or level_of(records, evaluate(truth, found, threshold=threshold).scene)
+    if level == "line":
+        say("The labels are lines. The model goes on finding words, which are joined to be scored.")
+    else:
+        say("The labels are words.")
+
+    def score(found: list[ImageLabels]) -> Evaluation:
+        usual = evaluate(truth, found, threshold=threshold, level=level)
+        if not specialise or usual.curve is None:  # another threshold would not suit other pictures
+            return usual
+        return Evaluation(usual.scene, "iou", suitable_threshold(usual.summary()).threshold)
+
+    before = score(found)
     output.mkdir(parents=True, exist_ok=True)
-    setup_logger(str(output))
-
-    def score(model: nn.Module) -> float:
-        results = TextTrainer.test(cfg, model)
-        keep_if_best(cfg, model, results)
-        validation = validation_of(results, cfg.DATASETS.TEST)
-        assert validation is not None
-        return validation.hmean
-
-    before = score(load_trained(cfg))
-    # The trainer would evaluate at its end too.
-    unscored = cfg.clone()
-    unscored.DATASETS.TEST = ()
-    _fit_schedule(unscored, minutes)
-    write_file(output / "config.yaml", unscored.dump().encode())
-    trainer = TextTrainer(unscored)
-    trainer.resume_or_load(resume=False)
-    trainer.train()
-    after = score(trainer.model)
-    export_model(run_config(output), output / EXPORT_FOLDER)
-    return Outcome(held_out, before, after)
+    sides.save(output)
+    with _logging_to(output / "log.txt"):
+        _configure(cfg, sides, level, specialise)
+        write_file(output / "config.yaml", cfg.dump().encode())
+        trainer = timed.TimedTrainer(cfg)
+        trainer.resume_or_load(resume=False)
+        if not specialise:
+            _freeze_statistics(trainer.model)
+        # Not in the config, from which a further round would take a share of a share.
+        steps = trainer.train_until(deadline - reserve, _RATE_SHARE * cfg.SOLVER.BASE_LR, tick)
+        tuned = trainer.model.eval()
+        if not specialise:
+            _move_towards(tuned, model, 1 - _LEARNT_SHARE)
+        after = score([*_detect(cfg, tuned, truth, lowest)])
+        tick()
+        best, kept = (after, tuned) if after.hmean > before.hmean else (before, model)
+        write_best(output, kept, Validation(best.hmean, best.threshold or 0.0))
+        export_model(run_config(output), output / EXPORT_FOLDER)
+    return Outcome(before, after, steps)
 
 
-def _register_split(cfg: CfgNode, labels: Path, images: Path, classes: list[str] | None) -> int:
-    records = read_labels(labels, images, role="truth", classes=classes)
-    with_text = [r for r in records if any(not region.ignore for region in r.regions)]
-    if len(with_text) < 2:
-        raise InputError(f"{labels}: fine-tuning needs two pictures with text, to hold one out.")
-    count = min(max(1, round(_HELD_OUT_SHARE * len(records))), _MOST_HELD_OUT)
-    # At least one picture with text goes to each side.
-    first, last = random.Random(0).sample(with_text, 2)
-    others = [record for record in records if record is not first and record is not last]
-    random.Random(0).shuffle(others)
+def _detect(
+    cfg: CfgNode, model: nn.Module, records: list[ImageLabels], threshold: float
+) -> Iterator[ImageLabels]:
+    backend = backend_of(cfg, model)
+    for record in records:
+        image = read_image(Page(Path(str(record.path)), record.page))
+        words = directed(find_words(backend, image, threshold))
+        regions = [Region(word.polygon, score=word.score, quad=word.quad) for word in words]
+        yield ImageLabels(record.name, regions, page=record.page)
+
+
+def _configure(cfg: CfgNode, sides: Split, level: str, specialise: bool) -> None:
     name = f"fine_tuning_{uuid4().hex[:8]}"
-    cfg.DATASETS.TRAIN, cfg.DATASETS.TEST = (f"{name}_fit",), (f"{name}_val",)
-    cfg.DATASETS.TRAIN_SHARES, cfg.DATASETS.TRAIN_LINES = [], ()
-    register_records(f"{name}_val", lambda: [first, *others[: count - 1]])
-    register_records(f"{name}_fit", lambda: [last, *others[count - 1 :]])
-    return count
-
-
-def _fit_schedule(cfg: CfgNode, minutes: float) -> None:
-    solver = cfg.SOLVER
+    DatasetCatalog.register(name, partial(_to_learn, sides.fit, level))
+    shares = (
+        {name: 1.0} if specialise else {name: 1 - _REPLAYED_SHARE, "synthetic": _REPLAYED_SHARE}
+    )
+    sets, solver = cfg.DATASETS, cfg.SOLVER
+    sets.TRAIN, sets.TRAIN_SHARES = tuple(shares), list(shares.values())
+    sets.TEST = sets.TRAIN_LINES = ()
     solver.IMS_PER_BATCH, solver.REFERENCE_WORLD_SIZE = min(solver.IMS_PER_BATCH, _BATCH), 0
-    solver.BASE_LR *= _RATE_SHARE
-    solver.LR_SCHEDULER_NAME, solver.STEPS = "WarmupCosineLR", ()
-    solver.MAX_ITER = max(1, round(60 * minutes / _seconds_per_step(cfg)))
-    solver.WARMUP_ITERS = solver.MAX_ITER // 20
+    solver.MAX_ITER, solver.STEPS = timed.NOMINAL_STEPS, ()
 
 
-def _seconds_per_step(cfg: CfgNode) -> float:
-    trial = TextTrainer(cfg)
-    trial.resume_or_load(resume=False)
-    ends = []
-    # From the middle of the run, where a model that takes turns has its usual ones.
-    with EventStorage(cfg.SOLVER.MAX_ITER // 2) as storage:
-        for _ in range(_TIMED_STEPS + 1):  # the first step is slow, and is left out
-            trial.run_step()
-            storage.step()
-            ends.append(time.perf_counter())
-    return (ends[-1] - ends[0]) / _TIMED_STEPS
+def _to_learn(records: list[ImageLabels], level: str) -> list[dict]:
+    """A line whose text has no space is a word, and teaches as one."""
+    dicts = to_dicts(records, "the training pictures", level)
+    if level == "line" and are_transcribed(records):
+        for region in chain.from_iterable(picture["annotations"] for picture in dicts):
+            region["is_phrase"] = len((region["text"] or "").split()) != 1
+    return dicts
+
+
+def _freeze_statistics(model: nn.Module) -> None:
+    """Batch norm would otherwise forget every other kind of picture within a few dozen steps."""
+    for module in model.modules():
+        if isinstance(module, nn.modules.batchnorm._BatchNorm):
+            module.eval()
+
+
+@torch.no_grad()
+def _move_towards(model: nn.Module, other: nn.Module, share: float) -> None:
+    for weight, target in zip(model.parameters(), other.parameters(), strict=True):
+        weight.lerp_(target, share)
+
+
+@contextmanager
+def _logging_to(path: Path) -> Iterator[None]:
+    """Detectron2's log goes to this file alone."""
+    handler = logging.FileHandler(path, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("[%(asctime)s] %(name)s %(levelname)s: %(message)s"))
+    loggers = [logging.getLogger(name) for name in ("detectron2", "fvcore")]
+    usual = [(logger.handlers, logger.propagate, logger.level) for logger in loggers]
+    for logger in loggers:
+        logger.handlers, logger.propagate = [handler], False
+        logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        for logger, (handlers, propagate, level) in zip(loggers, usual, strict=True):
+            logger.handlers, logger.propagate = handlers, propagate
+            logger.setLevel(level)
+        handler.close()
