@@ -34,7 +34,6 @@ class Muon(torch.optim.AdamW):
     """
 
     @torch.no_grad()
-    @torch.autocast("cpu", enabled=False)
     def step(self, closure: None = None) -> None:
         for group in self.param_groups:
             by_rank = defaultdict(list)  # a GPU takes those of one rank together
@@ -42,7 +41,8 @@ class Muon(torch.optim.AdamW):
                 if weight.grad is not None:
                     by_rank[min(len(weight), weight.numel() // len(weight))].append(weight)
             for weights in by_rank.values():
-                self._move(weights, group["lr"], group["weight_decay"])
+                with torch.autocast(weights[0].device.type, enabled=False):
+                    self._move(weights, group["lr"], group["weight_decay"])
         super().step()
 
     def _move(self, weights: list[Tensor], rate: float, decay: float) -> None:

@@ -27,8 +27,8 @@ from ..evaluation.evaluator import TextEvaluator
 from ..modeling.turns import TakesTurns
 from .backend import WholePictureModel
 from .best import keep_if_best
+from .bfloat16 import Bfloat16Trainer, has_bfloat16
 from .checkpoints import StrictCheckpointer
-from .cpu_amp import CpuAMPTrainer
 from .loaders import build_train_loader
 from .optimizer import build_optimizer
 from .previews import put_previews
@@ -59,8 +59,9 @@ class TextTrainer(DefaultTrainer):
         options: dict[str, Any] = {"device_ids": None} if on_cpu else {}
         options["find_unused_parameters"] = isinstance(model, TakesTurns)
         model = create_ddp_model(model, broadcast_buffers=False, **options)
-        mixed = CpuAMPTrainer if on_cpu else AMPTrainer
-        loop = mixed if cfg.SOLVER.AMP.ENABLED else SimpleTrainer
+        loop = SimpleTrainer
+        if cfg.SOLVER.AMP.ENABLED:
+            loop = Bfloat16Trainer if has_bfloat16(cfg.MODEL.DEVICE) else AMPTrainer
         self._trainer = loop(model, self.build_train_loader(cfg), optimizer)
         self.scheduler = self.build_lr_scheduler(cfg, optimizer)
         self.checkpointer = StrictCheckpointer(model, cfg.OUTPUT_DIR, trainer=weakref.proxy(self))
