@@ -2,7 +2,7 @@
 
 python benchmarks/gpu.py [--device cpu --size 128 192 --batch 1 --seconds 0]
 
-It needs no data set and downloads nothing. The pictures are generated and mapped beforehand, so
+It needs no data set and downloads nothing. The pictures are generated and batched beforehand, so
 training is timed without loading. Detection is one picture at one scale, from an array to outlines.
 The lite models have their shipped weights, and the others random ones. With those, every proposal
 goes through the box head and no word is found, so their detection leaves out the masks.
@@ -14,8 +14,8 @@ import traceback
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from itertools import cycle
+from functools import cache, partial
+from itertools import count, cycle
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,8 @@ import torch
 from detectron2.config import CfgNode, get_cfg
 from detectron2.engine import AMPTrainer, SimpleTrainer
 from detectron2.modeling import build_model
-from detectron2.utils.events import EventStorage
+from detectron2.utils.events import EventStorage, get_event_storage
+from torch.utils.data._utils.pin_memory import pin_memory
 
 from text_det2 import TextMapper, add_text_config, model_zoo
 from text_det2.data.dataset_dicts import to_dicts
@@ -35,6 +36,8 @@ from text_det2.engine.optimizer import build_optimizer
 from text_det2.families.backend import Backend
 from text_det2.formats import ImageLabels
 from text_det2.model_zoo.shipped import MODELS, model_folder
+from text_det2.modeling.text_model import TextModel
+from text_det2.modeling.turns import TakesTurns
 from text_det2.runtime.onnx_backend import open_export
 from text_det2.runtime.sessions import has_cuda
 from text_det2.synth import Generator
@@ -83,10 +86,10 @@ def config_of(name: str, arguments: Namespace) -> CfgNode:
     return cfg
 
 
-def generated(count: int) -> list[Record]:
+def generated(pictures: int) -> list[Record]:
     generator, rng = Generator(), np.random.default_rng(0)
     records = []
-    for image, words in (generator(rng) for _ in range(count)):
+    for image, words in (generator(rng) for _ in range(pictures)):
         labels = ImageLabels("", words, image.shape[1], image.shape[0], path=Path("generated"))
         records.append(to_dicts([labels])[0] | {"image": image})
     return records
@@ -112,9 +115,19 @@ def training(
     cfg: CfgNode, model: torch.nn.Module, records: list[Record], arguments: Namespace
 ) -> float:
     np.random.seed(0)
-    batch = list(map(TextMapper(cfg), records[: arguments.batch]))
+    samples = list(map(TextMapper(cfg), records[: arguments.batch]))
+    turn_at = model.turn_by_step(cfg) if isinstance(model, TakesTurns) else lambda step: None
+
+    @cache
+    def batch_of(turn: str | None) -> Any:
+        """As a loader's workers would give it."""
+        collate = model.collator(cfg, turn) if isinstance(model, TextModel) else None
+        batch = (collate or list)(samples)
+        return batch if arguments.device == "cpu" else pin_memory(batch)
+
+    batches = (batch_of(turn_at(get_event_storage().iter)) for _ in count())
     loop = AMPTrainer if cfg.SOLVER.AMP.ENABLED else SimpleTrainer
-    trainer = loop(model.train(), cycle([batch]), build_optimizer(cfg, model))
+    trainer = loop(model.train(), batches, build_optimizer(cfg, model))
     # From the middle of the run, where a cascade's three main networks take turns.
     with EventStorage(cfg.SOLVER.MAX_ITER // 2) as trainer.storage:
 
@@ -122,7 +135,7 @@ def training(
             trainer.run_step()
             trainer.storage.step()
 
-        return len(batch) * rate(step, arguments)
+        return len(samples) * rate(step, arguments)
 
 
 def detection(backend: Backend, records: list[Record], arguments: Namespace) -> float:
