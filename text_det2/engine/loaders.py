@@ -1,6 +1,6 @@
 """Training batches: weighted sets, and other sets for each network that takes turns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import count
 from typing import Any
@@ -32,20 +32,21 @@ def training_sets(cfg: CfgNode) -> tuple[str, ...]:
 
 
 def build_train_loader(cfg: CfgNode) -> Iterable[Any]:
+    read = cache(DatasetCatalog.get)  # turns share sets, and labels take seconds to read
     if not (sets := _other_sets(cfg)):
-        return _weighted_loader(cfg)
+        return _weighted_loader(cfg, read)
     turn_at = META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE).turn_by_step(cfg)
     # In one order on every rank. A loader's workers start at its first turn.
-    loaders = {turn: _weighted_loader(cfg, names, turn) for turn, names in sets.items()}
+    loaders = {turn: _weighted_loader(cfg, read, names, turn) for turn, names in sets.items()}
     batches = cache(lambda turn: iter(loaders[turn]))
     return (next(batches(turn_at(get_event_storage().iter))) for _ in count())
 
 
 def _weighted_loader(
-    cfg: CfgNode, others: Sequence[str] = (), turn: str | None = None
+    cfg: CfgNode, read: Callable[[str], Any], others: Sequence[str] = (), turn: str | None = None
 ) -> Iterable[Any]:
     """Of DATASETS.TRAIN by its shares, or of `others`, whose pictures are equally likely."""
-    sets, sampler = [DatasetCatalog.get(name) for name in others or cfg.DATASETS.TRAIN], None
+    sets, sampler = [read(name) for name in others or cfg.DATASETS.TRAIN], None
     # Given as they are: Detectron2 would drop pictures without text, and fail on generated ones.
     records = [record for dataset in sets for record in dataset]
     if not others and (shares := cfg.DATASETS.TRAIN_SHARES):
