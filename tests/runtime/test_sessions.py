@@ -2,10 +2,14 @@
 
 import os
 
+import numpy as np
+import onnxruntime
 import pytest
 
 from text_det2 import InputError, TextDetector
+from text_det2.model_zoo.shipped import model_folder
 from text_det2.runtime import sessions
+from text_det2.runtime.onnx_backend import open_export
 
 # If the switch were not set in time, this ends the process before anything could be sent.
 GUARD = """
@@ -81,3 +85,74 @@ def test_cuda_that_does_not_load_is_an_error_only_if_asked_for(monkeypatch, fail
     with pytest.raises(InputError, match=r"ONNX Runtime cannot .* cuda:1"):
         TextDetector(device="cuda:1")
     assert TextDetector().threshold > 0
+
+
+@pytest.fixture
+def picture(sign):
+    return np.asarray(sign(192, 128, [("OPEN", 20, 40, 40)])[0])
+
+
+def test_the_pyramid_passes_between_stages_without_becoming_an_array(picture):
+    folder = model_folder("pan")
+    backend = open_export(folder, "cpu", 1)
+    image = picture[None, :, ::-1]  # not contiguous
+    first = backend.run("proposals", image, 50)
+    outputs = backend.family.stages["proposals"].outputs
+    assert [isinstance(x, onnxruntime.OrtValue) for x in first] == [a.is_feature for a in outputs]
+    inputs = backend.family.stages["quads"].inputs
+    second = backend.run("quads", *first[: len(inputs)])
+    del backend  # what it gave must outlive its sessions
+
+    def plain(stage, given):
+        return sessions.open_stage(folder / f"{stage}.onnx", "cpu", 1).run(None, given)
+
+    proposed = plain("proposals", {"image": image, "limit": np.array(50)})
+    wanted = plain("quads", dict(zip((a.name for a in inputs), proposed, strict=False)))
+    assert len(wanted[0]) > 0
+    for found, expected in zip(second, wanted, strict=True):
+        np.testing.assert_array_equal(found, expected)
+
+
+def test_what_is_asked_of_cuda(monkeypatch, capsys, picture):
+    events, bound = [], {}
+    bind_output = onnxruntime.IOBinding.bind_output
+
+    class OnTheCpu(onnxruntime.InferenceSession):
+        def __init__(self, path, options, providers, **keywords):
+            events.append(providers[0])
+            super().__init__(path, options, providers[-1:], **keywords)
+
+        def get_providers(self):
+            return ["CUDAExecutionProvider"]
+
+    def preload():
+        events.append("preload")
+        print("Failed to load")
+
+    def bind_on_the_cpu(self, name, *device):
+        bound[name] = device
+        bind_output(self, name)
+
+    monkeypatch.setattr(onnxruntime, "InferenceSession", OnTheCpu)
+    monkeypatch.setattr(onnxruntime, "preload_dlls", preload)
+    monkeypatch.setattr(onnxruntime.IOBinding, "bind_output", bind_on_the_cpu)
+    sessions._load_cuda_libraries.cache_clear()
+    backend = open_export(model_folder("pan"), "cuda:1", 1)
+    assert backend(picture, 0.5).words
+
+    options = {"device_id": 1, "cudnn_conv_algo_search": "HEURISTIC"}
+    assert events == ["preload"] + [("CUDAExecutionProvider", options)] * len(backend.family.stages)
+    assert capsys.readouterr().out == ""
+    assert {name for name in bound if bound[name] != ("cpu", 0)} == set(backend.family.levels)
+    assert bound["p2"] == ("cuda", 1)
+
+
+@pytest.mark.skipif(not sessions.has_cuda(), reason="ONNX Runtime has no CUDA provider")
+@pytest.mark.parametrize("model", ["pan", "cascade"])
+def test_cuda_finds_what_the_cpu_finds(model, picture):
+    on_cpu, on_cuda = (
+        open_export(model_folder(model), device, 1)(picture, 0.5).words
+        for device in ("cpu", "cuda")
+    )
+    assert len(on_cpu) == len(on_cuda) == 1
+    np.testing.assert_allclose(on_cuda[0].quad, on_cpu[0].quad, atol=2)

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from onnxruntime import OrtValue
 
 from ..errors import InputError
 from ..families import FAMILIES
 from ..families.backend import Backend
 from ..families.manifest import MANIFEST_KEY, read_manifest, stage_file
-from .sessions import open_stage
+from .sessions import open_stage, run_stage
 
 
 def first_stages(folder: Path) -> list[Path]:
@@ -30,12 +31,13 @@ def open_export(folder: Path, device: str, threads: int) -> Backend:
     stages, sessions = family.stages, {path.stem: first}
     for name in list(stages)[1:]:
         sessions[name] = open_stage(stage_file(folder, name), device, threads)
+    features = {a.name for stage in stages.values() for a in stage.outputs if a.is_feature}
 
-    def run(stage: str, *inputs: Any) -> list[np.ndarray]:
-        pairs = zip(stages[stage].inputs, inputs, strict=True)
-        given = {array.name: np.asarray(value, array.dtype) for array, value in pairs}
-        # An input that the network ignores is not in its export.
-        used = {array.name: given[array.name] for array in sessions[stage].get_inputs()}
-        return sessions[stage].run(None, used)
+    def run(stage: str, *inputs: Any) -> list[Any]:
+        given = {
+            array.name: x if isinstance(x, OrtValue) else np.asarray(x, array.dtype, order="C")
+            for array, x in zip(stages[stage].inputs, inputs, strict=True)
+        }
+        return run_stage(sessions[stage], given, features, device)
 
     return Backend(settings, family, run, is_export=True)

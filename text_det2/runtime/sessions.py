@@ -2,9 +2,15 @@
 
 import ctypes
 import os
+import sys
+from collections.abc import Collection
+from contextlib import redirect_stdout
+from functools import cache
 from pathlib import Path
+from typing import Any
 from weakref import WeakSet
 
+import numpy as np
 import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
 
@@ -41,6 +47,18 @@ def has_cuda() -> bool:
     return _CUDA in onnxruntime.get_available_providers()
 
 
+@cache
+def _load_cuda_libraries() -> None:
+    """Those that pip installed are on no search path."""
+    with redirect_stdout(sys.stderr):  # it prints its failures, and results go to standard output
+        onnxruntime.preload_dlls()
+
+
+def _kind_and_number(device: str) -> tuple[str, int]:
+    kind, _, number = device.partition(":")
+    return kind, int(number or 0)
+
+
 def open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -51,7 +69,10 @@ def open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceSe
     options.add_session_config_entry("session.force_spinning_stop", "1")
     providers: list = ["CPUExecutionProvider"]
     if device != "cpu":
-        providers.insert(0, (_CUDA, {"device_id": device.partition(":")[2] or 0}))
+        _load_cuda_libraries()
+        # An exhaustive search would time every convolution again for each new size of input.
+        search = {"cudnn_conv_algo_search": "HEURISTIC"}
+        providers.insert(0, (_CUDA, {"device_id": _kind_and_number(device)[1], **search}))
     advice = "Check the device's number, the driver, and the CUDA and cuDNN that it was built for."
     try:
         # Its fallback would move to the CPU, and say so on standard output, among the results.
@@ -65,3 +86,23 @@ def open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceSe
         raise CudaError(f"ONNX Runtime cannot load its provider for {device}. {advice}")
     _sessions.add(session)
     return session
+
+
+def run_stage(
+    session: onnxruntime.InferenceSession,
+    inputs: dict[str, np.ndarray | onnxruntime.OrtValue],
+    features: Collection[str],
+    device: str,
+) -> list[Any]:
+    """The outputs as arrays, but for `features`, which stay `OrtValue`s on `device`."""
+    binding = session.io_binding()  # one for each call, since threads share a session
+    # An input that the network ignores is not in its export.
+    for name in (array.name for array in session.get_inputs()):
+        is_array = isinstance(value := inputs[name], np.ndarray)
+        (binding.bind_cpu_input if is_array else binding.bind_ortvalue_input)(name, value)
+    names = [array.name for array in session.get_outputs()]
+    for name in names:
+        binding.bind_output(name, *_kind_and_number(device if name in features else "cpu"))
+    session.run_with_iobinding(binding)
+    outputs = zip(names, binding.get_outputs(), strict=True)
+    return [value if name in features else value.numpy() for name, value in outputs]
