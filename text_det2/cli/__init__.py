@@ -13,7 +13,10 @@ import typer
 from ..errors import InputError, MissingPackageError, hide_future_warnings
 from ..pictures.limits import allow_large_pictures
 
-COMMANDS = ["detect", "read", "evaluate", "train", "convert", "check", "synth", "export", "models"]
+COMMANDS = [
+    *("detect", "read", "redact"),
+    *("evaluate", "train", "convert", "check", "synth", "export", "models"),
+]
 
 app = typer.Typer(
     help="Find and read text of any orientation or curve in pictures.",

@@ -12,6 +12,11 @@ class Level(StrEnum):
     line = "line"
 
 
+class Reader(StrEnum):
+    rapidocr = "rapidocr"
+    tesseract = "tesseract"
+
+
 Imports = Annotated[
     list[str] | None,
     typer.Option(
@@ -41,6 +46,10 @@ Every = Annotated[
         metavar="SECONDS",
         help="Take one frame of a video in so many seconds, and look for videos in folders too.",
     ),
+]
+Recogniser = Annotated[Reader, typer.Option(help="The recogniser.")]
+Language = Annotated[
+    str | None, typer.Option(metavar="CODE", help="As Tesseract names them: deu, or eng+rus.")
 ]
 TextLevel = Annotated[Level, typer.Option(help="Give words or lines.")]
 Output = Annotated[

@@ -2,7 +2,6 @@
 
 import io
 import sys
-from enum import StrEnum
 from itertools import chain, repeat
 from typing import Annotated
 
@@ -11,13 +10,7 @@ import typer
 from ..model_zoo.shipped import DEFAULT_MODEL
 from ..user_code import import_user_modules
 from . import options
-from .options import Level
-
-
-class Reader(StrEnum):
-    rapidocr = "rapidocr"
-    tesseract = "tesseract"
-
+from .options import Level, Reader
 
 _ADVICE = {
     Reader.rapidocr: "For scripts beyond Latin, Chinese and Japanese, "
@@ -31,10 +24,8 @@ def read(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print `detect`'s lines, with each instance's text.")
     ] = False,
-    reader: Annotated[Reader, typer.Option(help="The recogniser.")] = Reader.rapidocr,
-    language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="As Tesseract names them: deu, or eng+rus.")
-    ] = None,
+    reader: options.Recogniser = Reader.rapidocr,
+    language: options.Language = None,
     model: options.Model = DEFAULT_MODEL,
     device: options.Device = None,
     threshold: options.Threshold = None,

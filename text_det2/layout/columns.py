@@ -41,7 +41,7 @@ def _median(values: np.ndarray) -> float:
 class _Stack(NamedTuple):
     left: float
     right: float
-    count: int
+    line_count: int
     is_wide: bool
     is_prose: bool
 
@@ -132,10 +132,13 @@ def columns_of(lines: Lines, stacks: list[np.ndarray]) -> list[np.ndarray]:
             cuts.add(index + 1)
     # Between two columns may stand their bullets, but a table has a figure in most rows.
     most = max(map(len, stacks))
-    has_figures = any(not shape.is_wide and shape.count > 0.45 * most for shape in shapes)
+    has_figures = any(not shape.is_wide and shape.line_count > 0.45 * most for shape in shapes)
     for first, second in pairwise(i for i, shape in enumerate(shapes) if shape.is_wide):
         a, b = shapes[first], shapes[second]
-        pair_off = a.count == b.count and _level_share(lines, stacks[first], stacks[second]) > 0.9
+        pair_off = (
+            a.line_count == b.line_count
+            and _level_share(lines, stacks[first], stacks[second]) > 0.9
+        )
         is_cut = not repeats.isdisjoint(range(first + 1, second + 1))
         if not is_cut and _are_columns(a, b, pair_off, has_figures):
             cuts.add(first + 1 + int(np.argmax(gaps[first:second])))
@@ -148,10 +151,10 @@ def _are_columns(a: _Stack, b: _Stack, pair_off: bool, has_figures: bool) -> boo
     likeness = min(a.width, b.width) / max(a.width, b.width)
     if a.is_prose and b.is_prose:
         return likeness > (0.85 if has_figures else 0.75 if pair_off else 0.4)
-    if min(a.count, b.count) >= _LONG_LIST and likeness > 0.75 and not pair_off:
+    if min(a.line_count, b.line_count) >= _LONG_LIST and likeness > 0.75 and not pair_off:
         return True
     if has_figures:
         return False
-    ends_early = a.is_prose and b.count < 0.6 * a.count and b.width < 1.1 * a.width
-    is_long = max(a.count, b.count) >= _LONG_LIST and likeness > 0.85
+    ends_early = a.is_prose and b.line_count < 0.6 * a.line_count and b.width < 1.1 * a.width
+    is_long = max(a.line_count, b.line_count) >= _LONG_LIST and likeness > 0.85
     return ends_early or ((a.is_prose or b.is_prose) and is_long)

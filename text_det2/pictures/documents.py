@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PIL import Image
 
@@ -50,6 +50,7 @@ class Document(ABC):
 
     is_animation = False  # then each page is drawn over the one before
     is_video = False
+    format = ""  # as Pillow names it
     most_pages = MAX_PAGES
 
     def __init__(self, name: str) -> None:
@@ -66,6 +67,10 @@ class Document(ABC):
 
     def page_name(self, number: int) -> str:
         return f"{self.name}, page {number}" if number else self.name
+
+    def playback(self) -> dict[str, Any]:
+        """An animation's `duration` and `loop`, as Pillow's writers take them."""
+        return {}
 
     def header(self, number: int) -> Header:
         """A page's size and orientation. Nothing is decoded."""

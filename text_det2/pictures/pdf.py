@@ -25,6 +25,8 @@ if hasattr(os, "register_at_fork"):
 
 
 class Pdf(Document):
+    format = "PDF"
+
     def __init__(self, file: Path | bytes, name: str) -> None:
         """No stream: PDFium would read it through a callback, which swallows a Ctrl-C."""
         super().__init__(name)

@@ -44,6 +44,7 @@ class _Picture(Document):
     def __init__(self, image: Image.Image, name: str) -> None:
         super().__init__(name)
         self._image: Any = image
+        self.format = "JPEG" if image.format == "MPO" else image.format or ""
 
     def close(self) -> None:
         self._image.close()
@@ -80,6 +81,14 @@ class _Animation(_Picture):
                 self._image.seek(whole)
                 whole += 1
         return whole + 1
+
+    def playback(self) -> dict[str, Any]:
+        if self.page_count == 1:
+            return {}
+        # A GIF that names no number of loops plays once.
+        loop = {"loop": self._image.info["loop"]} if "loop" in self._image.info else {}
+        frames = (self.decode(number)[0] for number in range(self.page_count))
+        return loop | {"duration": [frame.info.get("duration", 0) for frame in frames]}
 
     def _seek(self, number: int) -> None:
         with _naming_the_cut():

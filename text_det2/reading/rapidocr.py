@@ -28,7 +28,7 @@ _CROWDED, _STRETCH = 0.54, 1.5
 
 
 class RapidOcr:
-    sure = 0.9
+    sure, trusted = 0.9, 0.97
 
     def __init__(self, languages: list[str], device: str, threads: int) -> None:
         if lacking := "+".join(code for code in languages if code not in RAPIDOCR_LANGUAGES):

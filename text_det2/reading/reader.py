@@ -53,7 +53,7 @@ class TextReader:
             model, device=device, threshold=threshold, size=size, threads=threads
         )
         self._options = reader, language, device, threads
-        self._recogniser = _open_recogniser(*self._options)
+        self._recogniser = open_recogniser(*self._options)
         self._sure_score = self.detector.threshold
         # A user's function may well give text for anything.
         if threshold is None and model in MODELS and not callable(reader):
@@ -64,7 +64,7 @@ class TextReader:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._recogniser = _open_recogniser(*self._options)
+        self._recogniser = open_recogniser(*self._options)
 
     def __call__(self, image: ImageSource | TextResult, *, bgr: bool = False) -> ReadResult:
         """Read one picture.
@@ -77,13 +77,14 @@ class TextReader:
             InputError: if the picture cannot be read, or its file has several pages.
         """
         if isinstance(image, TextResult):
-            return self._read(image, repr(image), sure_score=0)
-        return self._read(self.detector(image, bgr=bgr), name_of(image), self._sure_score)
+            return read_found(self._recogniser, image, repr(image), sure_score=0)
+        found = self.detector(image, bgr=bgr)
+        return read_found(self._recogniser, found, name_of(image), self._sure_score)
 
     def pages(self, file: ImageSource, **options: Any) -> Iterator[ReadResult]:
         """As `TextDetector.pages`: a result for each page or frame."""
         for found in self.detector.pages(file, **options):
-            yield self._read(found, name_of(file), self._sure_score)
+            yield read_found(self._recogniser, found, name_of(file), self._sure_score)
 
     def map(
         self, images: Iterable[ImageSource], **options: Any
@@ -103,18 +104,22 @@ class TextReader:
         if isinstance(found, InputError):
             return found
         try:
-            return self._read(found, repr(found), self._sure_score)
+            return read_found(self._recogniser, found, repr(found), self._sure_score)
         except InputError as error:
             return error
 
-    def _read(self, found: TextResult, name: str, sure_score: float) -> ReadResult:
-        if len(found.lines) != len(found.words_by_line):
-            raise InputError(f"{name}: a line has no area inside the picture")
-        lines = list(map(Line.of, found.lines, found.words_by_line))
-        with reporting_exhaustion(name):
-            read = read_lines(self._recogniser, found.image, lines, sure_score)
-        kept = in_script_order([*_without_false_boxes(read, sure_score)], found.width)
-        return ReadResult(found, [line.whole for line in kept], [line.words for line in kept])
+
+def read_found(
+    recogniser: Recogniser, found: TextResult, name: str, sure_score: float
+) -> ReadResult:
+    """Boxes that score less than `sure_score` are kept only if they read well."""
+    if len(found.lines) != len(found.words_by_line):
+        raise InputError(f"{name}: a line has no area inside the picture")
+    lines = list(map(Line.of, found.lines, found.words_by_line))
+    with reporting_exhaustion(name):
+        read = read_lines(recogniser, found.image, lines, sure_score)
+    kept = in_script_order([*_without_false_boxes(read, sure_score)], found.width)
+    return ReadResult(found, [line.whole for line in kept], [line.words for line in kept])
 
 
 def _without_false_boxes(lines: list[ReadLine], sure_score: float) -> Iterator[ReadLine]:
@@ -126,7 +131,7 @@ def _without_false_boxes(lines: list[ReadLine], sure_score: float) -> Iterator[R
             yield ReadLine(replace(whole, unread=any(word.unread for word in words)), words)
 
 
-def _open_recogniser(
+def open_recogniser(
     reader: str | UserFunction, language: str | None, device: str | None, threads: int | None
 ) -> Recogniser:
     languages, threads = language_codes(language), threads or min(os.process_cpu_count() or 1, 8)

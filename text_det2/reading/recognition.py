@@ -25,6 +25,7 @@ Transcript = list[Token]  # in the order in which it is read, whichever way the 
 
 class Recogniser(Protocol):
     sure: float  # a line that is read with less confidence gets further tries
+    trusted: float  # redaction hides a word that is read with less
 
     def __call__(self, crops: list[np.ndarray], is_retry: bool) -> list[Transcript]:
         """A transcript of each (H, W, 3) RGB crop of one level line."""
@@ -64,6 +65,7 @@ class UserRecogniser:
 
     function: UserFunction
     sure: float = 0.0  # its confidences have no known scale, and a call may be dear
+    trusted: float = 0.9
 
     def __call__(self, crops: list[np.ndarray], is_retry: bool) -> list[Transcript]:
         answers = self.function(crops)

@@ -21,7 +21,7 @@ _BATCH_SIZES = (8, 200)  # a start costs as much as several lines
 
 
 class Tesseract:
-    sure = 0.6
+    sure, trusted = 0.6, 0.85
 
     def __init__(self, languages: list[str], threads: int) -> None:
         # A conda environment's programs lie beside its Python, even if it was not activated.

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError, reporting_exhaustion
+from ..families import Look
 from ..families.backend import Backend
 from ..layout import arrange
 from ..model_zoo.shipped import DEFAULT_MODEL
@@ -22,6 +23,7 @@ from .direction import classify
 from .jobs import Job, check_many, page_jobs, picture_job
 from .models import located, open_model
 from .result import TextResult
+from .sweep import sweep
 
 SIZE_RANGE = (32, 20_000)
 _SHORTEST_SPAN = 0.001  # a frame's time is no finer
@@ -124,7 +126,7 @@ class TextDetector:
 
     def map_pages(
         self, files: Iterable[ImageSource], *, bgr: bool = False, every: float | None = None
-    ) -> Iterator[tuple[int, TextResult | InputError]]:
+    ) -> Generator[tuple[int, TextResult | InputError]]:
         """A result or an error for each page of each file, in order, after the file's index."""
         check_many(files)
         if every is not None and not every >= _SHORTEST_SPAN:
@@ -132,6 +134,10 @@ class TextDetector:
         return self._detect_all(
             (index, job) for index, file in enumerate(files) for job in page_jobs(file, bgr, every)
         )
+
+    def sweep(self, pixels: np.ndarray) -> Look:
+        """For redaction: every sign of text in an RGB array, with no two sightings merged."""
+        return sweep(self._backend, pixels, self.threshold)
 
     @property
     def has_maps(self) -> bool:
@@ -153,7 +159,7 @@ class TextDetector:
 
     def _detect_all(
         self, jobs: Iterator[tuple[int, Job]]
-    ) -> Iterator[tuple[int, TextResult | InputError]]:
+    ) -> Generator[tuple[int, TextResult | InputError]]:
         backend, workers = self._backend, 1
         if backend.is_export:
             first = deque(islice(jobs, min(self._threads, _MAX_WORKERS)))
