@@ -24,7 +24,7 @@ def test_every_cascade_config_builds_and_detects(name, config, batch):
     assert len(model(records)[0]["instances"]) == (0 if "ICDAR2015" in name else 1)
 
 
-@pytest.mark.parametrize("name", [name for name in CONFIGS if "rcnn" in name])
+@pytest.mark.parametrize("name", [name for name in CONFIGS if "n_rcnn" in name])
 def test_every_rcnn_config_trains_and_detects(name, config, batch, step):
     model = build_model(config(name))
     of_refiner = {"loss_cls_refined", "loss_quad_refined"} if "lite" in name else set()

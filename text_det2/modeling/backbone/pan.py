@@ -11,6 +11,7 @@ from torch.nn import functional as F
 
 from ...config.defaults import fields_of
 from ..layers import conv_block, init_gaussian
+from .levels import Levels
 from .trunk import PYRAMID_STRIDES, build_trunk, pyramid_inputs
 
 
@@ -66,6 +67,7 @@ class PAN(Backbone):
 
     Args:
         bottom_up: the trunk.
+        init_std: the deviation of the new layers' first weights. 0 keeps PyTorch's own.
         others: see the keys of MODEL.PAN.
 
     Returns:
@@ -97,6 +99,9 @@ class PAN(Backbone):
     @property
     def size_divisibility(self) -> int:
         return max(PYRAMID_STRIDES[-1], self.bottom_up.size_divisibility)
+
+    def output_shape(self) -> Levels:
+        return Levels(super().output_shape())
 
     def forward(self, images: Tensor) -> dict[str, Tensor]:
         features = self.bottom_up(images)
