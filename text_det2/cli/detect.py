@@ -1,6 +1,7 @@
 """`text-det2 detect`."""
 
-from typing import Annotated
+from importlib.util import find_spec
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +10,8 @@ from ..user_code import import_user_modules
 from . import options
 from .options import Level
 
+_WITH_TEXT = ("cvat", "label_studio")  # pre-labels, in which the text would have to be typed
+
 
 def detect(
     paths: options.Inputs,
@@ -16,6 +19,7 @@ def detect(
     device: options.Device = None,
     threshold: options.Threshold = None,
     size: options.Size = None,
+    every: options.Every = None,
     level: options.TextLevel = Level.word,
     output: options.Output = None,
     format: Annotated[
@@ -32,5 +36,15 @@ def detect(
 
     batch = Batch(level.value, output, format, draw, maps, crops)
     import_user_modules(imports or [])
-    detector = TextDetector(model, device=device, threshold=threshold, size=size)
-    batch.run("Detecting", paths, detector, detector.map_pages, lambda name, result, line: line)
+    settings: dict[str, Any] = {"device": device, "threshold": threshold, "size": size}
+    if format in _WITH_TEXT and find_spec("rapidocr"):
+        from ..reading.reader import TextReader
+
+        reader = TextReader(model, **settings)
+        batch.run("Reading", paths, reader.detector, reader.map_pages, _json_line, every)
+    detector = TextDetector(model, **settings)
+    batch.run("Detecting", paths, detector, detector.map_pages, _json_line, every)
+
+
+def _json_line(name: str, result: object, line: str) -> str:
+    return line
