@@ -75,11 +75,11 @@ def test_the_pretence_catches_a_stray_tensor_and_counts_waits():
     assert device.count(WAITS | INDEXING) == 2
 
 
-def calls_of_a_step(cfg, samples, turn=None, step=0):
+def calls_of_a_step(cfg, samples, turn=None):
     torch.manual_seed(0)
-    model = build_model(cfg).train()
+    model = (load_trained(cfg) if cfg.MODEL.WEIGHTS else build_model(cfg)).train()
     batch = model.collator(cfg, turn)(samples)
-    with EventStorage(step), PretendDevice(model) as device:
+    with EventStorage(), PretendDevice(model) as device:
         model(batch)
     return device
 
@@ -90,6 +90,17 @@ def test_a_step_of_pan_copies_nothing_back_and_waits_no_more_for_more_pictures(n
     few, many = (calls_of_a_step(cfg, batch * times) for times in (1, 2))
     assert few.count(COPIES) == 0
     assert few.calls == many.calls and 0 < few.calls.total() <= 12
+
+
+@pytest.mark.parametrize(
+    ("turn", "copies"), [("blocks", 0), ("lines", 1), ("instances", 2), ("english", 0)]
+)
+def test_a_step_of_the_cascade_copies_each_mined_map_back_once(turn, copies, batch):
+    cfg = model_zoo.get_config(CASCADE, trained=True)
+    cfg.MODEL.DEVICE, cfg.MODEL.CASCADE.MINED_SHARE = "cpu", 1.0
+    samples = [batch[0] | {"texts": ["two", "words"]}]
+    few, many = (calls_of_a_step(cfg, samples * times, turn) for times in (2, 4))
+    assert few.calls == many.calls and few.calls["cpu"] == copies
 
 
 @pytest.mark.parametrize("name", [PAN, CASCADE])
