@@ -7,6 +7,7 @@ text, and its ink is every pixel that differs. A string leaks if one such pixel 
 """
 
 import argparse
+import io
 import json
 import random
 import re
@@ -28,7 +29,8 @@ PATTERNS = {
     "key": r"\b(sk_live_|ghp_|AKIA)\w{16,}",
     "telephone": r"\+\d\d \d{3} \d{3} \d{4}",
 }
-KINDS = [*PATTERNS, "digit", "small print", "Hebrew", "word"]
+SECRET = [*PATTERNS, "Hebrew"]  # the recogniser lacks that script
+KINDS = [*SECRET, "digit", "small print", "word"]
 WORDS = """account billing team the of a invoice settings renew export members to usage and region
 backup is project owner last seen in storage plan quarterly I report for access pending""".split()  # noqa: SIM905
 NAMES = "ana li j.okafor m_rossi will.hill kim+tax o.berg p.iyer lena99 t-ito".split()  # noqa: SIM905
@@ -112,12 +114,14 @@ def shoot(folder: Path, seed: int, pages: int) -> dict[str, list]:
             for number in range(pages):
                 tab.set_content(application(chance, theme))
                 tab.screenshot(path=(path := folder / f"{theme}_{scale}x_{number}.png"))
-                tab.add_style_tag(content="span { -webkit-text-fill-color: transparent }")
-                with tempfile.NamedTemporaryFile(suffix=".png") as blank:
-                    tab.screenshot(path=blank.name)
-                    is_ink = (pixels(path) != pixels(blank.name)).any(axis=2)
-                ink, strings[path.name] = np.argwhere(is_ink), []
+                inks, shot, strings[path.name] = [], pixels(path), []
+                # In two steps, since a string's box may hold a tail from the line above.
+                for spans in (",".join(f"[data-kind={kind}]" for kind in SECRET), "span"):
+                    tab.add_style_tag(content=spans + "{ -webkit-text-fill-color: transparent }")
+                    before, shot = shot, pixels(io.BytesIO(tab.screenshot()))
+                    inks.append(np.argwhere((before != shot).any(axis=2)))
                 for kind, boxes in tab.evaluate(BOXES):
+                    ink = inks[kind not in SECRET]
                     corners = scale * np.reshape(boxes, (-1, 1, 2, 2))[..., ::-1]
                     is_inside = (corners[:, :, 0] - 1 <= ink) & (ink < corners[:, :, 1] + 1)
                     if len(own := ink[is_inside.all(axis=2).any(axis=0)]):
@@ -125,7 +129,7 @@ def shoot(folder: Path, seed: int, pages: int) -> dict[str, list]:
     return strings
 
 
-def pixels(path: Path | str) -> np.ndarray:
+def pixels(path: Path | io.BytesIO) -> np.ndarray:
     return np.asarray(Image.open(path).convert("RGB"))
 
 
@@ -158,7 +162,7 @@ def read_again(folder: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1, help="0 was used for tuning")
+    parser.add_argument("--seed", type=int, default=2, help="0 and 1 were used for tuning")
     parser.add_argument("--pages", type=int, default=3, help="of each theme and scale")
     parser.add_argument("--model", default="pan")
     parser.add_argument("--keep", type=Path, help="a new folder for the pictures")
@@ -175,7 +179,7 @@ def main() -> None:
         print(f"  read again: {len(texts)} lines with a letter or a digit {texts}")
 
         run(*redact, folder / "match", *(f"--match={pattern}" for pattern in PATTERNS.values()))
-        report("--match", folder / "match", strings, [*PATTERNS, "Hebrew"])
+        report("--match", folder / "match", strings, SECRET)
         texts = read_again(folder / "match")
         telling = [text for text in texts if re.search(r"@|example|_|AKIA|\d{3}", text)]
         print(f"  read again: of {len(texts)} lines, {len(telling)} show part of a match {telling}")

@@ -20,6 +20,7 @@ ADDRESS = r"[\w.]+@\w+\.\w+"
         (r"\d{3} \d{4}", "call 555 O1l7 today", "555 O1l7"),
         (r"sk_live_\w{8,}", "key sk live a1b2c3d4 ends", "sk live a1b2c3d4"),
         (r"AKIA\w{4,}", "key AKIA12AB\n3C4D ends", "AKIA12AB 3C4D"),
+        (r"sk_live_\w{4,}", "key sk_ live _D8IK45 lVCu ends", "sk_ live _D8IK45 lVCu"),
         (r"^total \d+$", "subtotal 4\ntotal 12\ntotal due", "total 12"),
         (r"\s\d\s", "a 1 c", "1"),
         (r"\d*", "day 42", "42"),
@@ -37,6 +38,13 @@ def test_what_a_pattern_hides(word, pattern, page, hidden):
     result = ReadResult(found, [read(line.replace("|", "")) for line in lines], words)
     matched = matching_words(result, [compile_pattern(pattern)])
     assert " ".join(word.text for word in result.instances if word in matched) == hidden
+
+
+def test_a_match_wraps_to_the_line_below_whatever_comes_between_in_order(word):
+    places = [("555", 300, 20), ("Menu", 40, 35), ("0123", 300, 50)]
+    lines = [ReadInstance.at(word(x, y, 60, 20), text, 1.0, False) for text, x, y in places]
+    result = ReadResult(TextResult(np.zeros((9, 9, 3), np.uint8), []), lines, [[w] for w in lines])
+    assert matching_words(result, [compile_pattern(r"\d{3} \d{4}")]) == {lines[0], lines[2]}
 
 
 @pytest.mark.parametrize("pattern", ["", "*@shop"])

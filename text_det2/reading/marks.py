@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 # Steps between neighbouring pixels, in grey levels. A mark is a patch of faint and sharp ones.
-_FAINT, _SHARP = 10, 28
+FAINT, _SHARP = 10, 28
 _TALLEST = 64  # pixels; larger letters are left to the model
 _SPECK = 7  # pixels of height, with the patch's rim, below which a mark is a dot or a dash
 _LEAST_FILL = 0.3  # of its box: a button's or a cell's frame fills less
@@ -28,7 +28,7 @@ def find_marks(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _boxes(image: np.ndarray) -> np.ndarray:
     red, green, blue = cv2.split(cv2.morphologyEx(image, cv2.MORPH_GRADIENT, np.ones((3, 3))))
     steps = cv2.max(cv2.max(red, green), blue)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats((steps > _FAINT).view(np.uint8))
+    count, labels, stats, _ = cv2.connectedComponentsWithStats((steps > FAINT).view(np.uint8))
     is_sharp = np.bincount(labels[steps > _SHARP], minlength=count) > 0
     left, top, width, height, area = stats.T
     is_rule = (height < _SPECK) & (width > 4 * _SPECK)

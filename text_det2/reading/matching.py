@@ -3,12 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import accumulate, product
+from itertools import accumulate, product, takewhile
 
 import numpy as np
+import shapely
 
 from ..errors import InputError
+from ..geometry.quads import axes
 from .result import ReadInstance, ReadResult
+
+type Token = tuple[str, list[ReadInstance]]  # its text, and the words that hold it
 
 _LOOKALIKES = [
     {},
@@ -17,6 +21,7 @@ _LOOKALIKES = [
     str.maketrans("01l,–—−", "OII.---"),
 ]
 _MOST_PIECES = 4  # into which false spaces or the ends of lines may have broken one string
+_LEADING = 1.6  # in heights, from one line of a paragraph to the next, give or take one
 _SEAM = re.compile(r"[-.@_/] | [-.@_/]")
 _CODE = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]|\w[.@_]\w")  # which no plain word has
 
@@ -34,9 +39,24 @@ def compile_pattern(pattern: str) -> re.Pattern[str]:
 
 def matching_words(result: ReadResult, patterns: list[re.Pattern[str]]) -> set[ReadInstance]:
     """The words of each token that a match touches. A token is what stands between two spaces."""
+    lines = [[*_tokens(*pair)] for pair in zip(result.lines, result.words_by_line, strict=True)]
+    # In reading order, a menu's line may come between two of a paragraph.
+    passages = [lines, *([lines[a], lines[b]] for a, b in _stacked(result.lines) if b != a + 1)]
+    return {word for passage in passages for word in _matching(passage, patterns)}
+
+
+def _stacked(lines: list[ReadInstance]) -> list[list[int]]:
+    """The indices of each line and of one that stands right under it."""
+    quads = np.reshape([line.quad for line in lines], (-1, 4, 2))
+    under = shapely.polygons(quads + _LEADING * axes(quads)[1][:, None])
+    pairs = shapely.STRtree(shapely.polygons(quads)).query(under, "intersects")
+    return pairs.T.tolist()
+
+
+def _matching(lines: list[list[Token]], patterns: list[re.Pattern[str]]) -> set[ReadInstance]:
     tokens, owners, breaks = [], [], []
-    for line, words in zip(result.lines, result.words_by_line, strict=True):
-        if pairs := list(_tokens(line, words)):
+    for pairs in lines:
+        if pairs:
             tokens += [token for token, _ in pairs]
             owners += [held for _, held in pairs]
             breaks += [" "] * (len(pairs) - 1) + ["\n"]
@@ -50,9 +70,7 @@ def matching_words(result: ReadResult, patterns: list[re.Pattern[str]]) -> set[R
     return {word for index in np.flatnonzero(is_hit) for word in owners[index]}
 
 
-def _tokens(
-    line: ReadInstance, words: list[ReadInstance]
-) -> Iterator[tuple[str, list[ReadInstance]]]:
+def _tokens(line: ReadInstance, words: list[ReadInstance]) -> Iterator[Token]:
     """A line's tokens, each with its words. Boxes may part a token, or hold several."""
     letters = [(letter, word) for word in words for letter in "".join(word.text.split())]
     tokens = line.text.split()
@@ -91,7 +109,10 @@ def _with_pieces(
             if 0 <= other < len(tokens) and not is_hit[other]:
                 left, right = tokens[min(index, other)], tokens[max(index, other)]
                 is_odd = _SEAM.search(f"{left[-1]} {right[0]}") or _CODE.search(as_read[other])
-                if is_odd and _spans(pattern, [left, right]):
+                ends = (other + (index - other) * far for far in range(1, 2 * _MOST_PIECES))
+                hits = takewhile(lambda end: 0 <= end < len(tokens) and is_hit[end], ends)
+                runs = (tokens[min(end, other) : max(end, other) + 1] for end in hits)
+                if is_odd and any(_spans(pattern, run) for run in runs):
                     is_hit[other] = True
                     waiting.append(other)
     return is_hit

@@ -16,7 +16,7 @@ from ..layout.lines import join_line
 from ..model_zoo.shipped import DEFAULT_MODEL
 from ..runtime.detector import TextDetector
 from ..runtime.result import TextResult
-from .marks import find_marks
+from .marks import FAINT, find_marks
 from .matching import compile_pattern, matching_words
 from .reader import open_recogniser, read_found
 from .recognition import UserFunction
@@ -64,7 +64,8 @@ class Redactor:
         boxes, is_letter = find_marks(found.image)
         marks, known = shapely.box(*boxes.T), _padded(found.instances)
         # Most traces lie on words, and would only fray the edges of their fills.
-        traces = traces[~_is_on(_filled(found, known), traces.mean(axis=1))]
+        is_known = _filled(found, known)
+        traces = traces[~_is_on(is_known, traces.mean(axis=1))]
         if self._recogniser is None:
             texts = [*found.lines, *words, *_texts(traces)]
             hidden = np.concatenate([known, _padded(texts), marks[is_letter]])
@@ -78,6 +79,7 @@ class Redactor:
         runs = (groupby(line, secret.__contains__) for line in read.words_by_line)
         joined = [join_line([*run]) for line in runs for is_secret, run in line if is_secret]
         unread = [*compress(words, _is_bare(_shapes(words), known)), *_texts(traces), *surplus]
+        unread = [text for text in unread if not _is_blank(found.image, is_known, text)]
         shown = _shapes([word for word in read.instances if word.score and word not in secret])
         is_shown = _is_on(_filled(found, shown), (boxes[:, :2] + boxes[:, 2:]) / 2)
         return _filled(found, _with_marks(_padded([*secret, *joined, *unread]), marks[~is_shown]))
@@ -93,6 +95,13 @@ def _unsure(read: ReadResult, trusted: float) -> set[ReadInstance]:
         unsure |= {*compress(line, is_beside & (doubts > _BESIDE_UNSURE * (1 - trusted)))}
     # A mark has no score. If it shows no letter either, it is an icon.
     return {word for word in unsure if word.score or any(map(str.isalnum, word.text))}
+
+
+def _is_blank(image: np.ndarray, is_known: np.ndarray, text: TextInstance) -> bool:
+    """Whether its box has one colour outside the known words, as the space between lines has."""
+    left, top, right, bottom = (text.box + np.array([0, 0, 1, 1])).clip(0).astype(int)
+    pixels = image[top:bottom, left:right][~is_known[top:bottom, left:right]]
+    return not pixels.size or bool(np.ptp(pixels, axis=0).max() < FAINT)
 
 
 def _texts(quads: np.ndarray) -> list[TextInstance]:
