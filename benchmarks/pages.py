@@ -19,7 +19,7 @@ import shapely
 from PIL import Image
 
 from text_det2 import TextDetector
-from text_det2.data.augmentation import whole_view
+from text_det2.data.views import whole_view
 from text_det2.formats import ImageLabels, Region, write_labels
 from text_det2.geometry.polygons import to_shapes
 from text_det2.geometry.quads import box_corners

@@ -2,11 +2,14 @@ import cv2
 import numpy as np
 import pytest
 from detectron2.data import DatasetCatalog
+from detectron2.data import transforms as T
 from detectron2.data.detection_utils import SizeMismatchError
 from detectron2.structures import BoxMode, polygons_to_bitmask
 
 from text_det2 import TextMapper
+from text_det2.data.augmentation import RandomView
 from text_det2.data.pictures import LabelledPicture
+from text_det2.geometry.polygons import signed_area
 
 ARCH = np.array([[60, 90], [150, 50], [240, 90], [225, 130], [150, 95], [75, 130]])
 
@@ -86,3 +89,51 @@ def test_a_large_picture_is_held_smaller_and_its_labels_stay_on_their_text(tmp_p
     assert (ink & label).sum() / (ink | label).sum() > 0.92
     with pytest.raises(SizeMismatchError):
         LabelledPicture.load(picture | {"width": size[1], "height": size[0]}, 0.4)
+
+
+ON_WORD = RandomView(crop_size=(128, 160), on_word=1, rotations=[[1, 90]], fill=(0, 0, 0))
+FLIP = T.RandomFlip(1)
+LISTS = {
+    "none": [],
+    "stock": [T.ResizeShortestEdge(150, 400), FLIP, T.RandomRotation([-40, 40])],
+    "ours first": [ON_WORD, FLIP, T.RandomBrightness(0.9, 1.1)],
+    "ours last": [T.Resize((300, 500)), FLIP, ON_WORD],
+    "a crop, padded": [
+        T.CropTransform(0, 0, 200, 200),
+        T.FixedSizeCrop((220, 300), pad_value=0),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", LISTS)
+@pytest.mark.parametrize("seed", range(3))
+def test_labels_follow_a_users_augmentations(name, seed):
+    np.random.seed(seed)
+    given = record(0)
+    sample = TextMapper(augmentations=LISTS[name], text_map=True)(given)
+    words, ink = sample["instances"], sample["image"][0].numpy() > 127
+    label = polygons_to_bitmask(words.gt_masks.polygons[0], *ink.shape)
+    assert (ink & label).sum() / (ink | label).sum() > 0.92
+    assert words.image_size == ink.shape == (sample["height"], sample["width"])
+    assert signed_area(words.gt_quads.numpy()) > 0
+    assert sample["text_map"][0, 0].sum() * 16 == pytest.approx(ink.sum(), rel=0.22)
+    assert not np.shares_memory(sample["image"].numpy(), given["image"])
+
+
+def test_a_word_that_a_stock_crop_mostly_cuts_off_is_dont_care_and_stays_cut():
+    crop_and_pad = [T.CropTransform(0, 0, 120, 200), T.PadTransform(0, 0, 180, 0)]
+    sample = TextMapper(augmentations=crop_and_pad, text_map=True)(record(0))
+    assert len(sample["instances"]) == 0
+    assert sample["dont_care"].tensor[:, 2].tolist() == [120]
+    assert sample["text_map"][0, 0, :, :30].any()
+    assert not sample["text_map"][0, 0, :, 31:].any()
+
+
+def test_a_users_augmentation_can_ask_for_the_boxes():
+    class AroundText(T.Augmentation):
+        def get_transform(self, image, boxes):
+            left, top, right, bottom = boxes[0].round().astype(int)
+            return T.CropTransform(left, top, right - left, bottom - top)
+
+    sample = TextMapper(augmentations=[T.Resize((100, 150)), AroundText()])(record(0))
+    assert (sample["width"], sample["height"]) == (90, 40)

@@ -1,138 +1,195 @@
-"""Random changes of view and colour. The whole change of view is one affine map."""
+"""Detectron2 augmentations for text, which mix with its own in any order."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import cv2
 import numpy as np
+import shapely
+from detectron2.data import transforms as T
 
-from ..families.pan.text_map import SHORT_ASPECT
-from ..geometry.frames import from_frame
+from ..config.keys import defaults_of
 from ..geometry.polygons import bounding_box
-from ..geometry.quads import box_corners, quad_of, side_lengths
+from ..search.sizing import training_scale
+from .pictures import LabelledPicture
+from .views import View, crop_view, random_shear, random_turn, random_word, whole_view
 
-_SMALLEST_TARGET = 9.0  # pixels: the word that a crop is placed on stays at least this tall
-_MAX_STRETCH = 1.15
-_FAVOURED_ASPECTS = (6, 24)  # between these, a word's chance grows with its length
+_DISTANT_SCALES = (0.25, 0.55)
+_NO_CLASS = 255  # Detectron2's label beyond a semantic map's edge
+VIEW_KEYS = ("crop_size", "scale_range", "on_word", "rotations", "shear", "distant")
+
+
+class TextAugInput:
+    """Stands for `T.AugInput`. Labels are moved only on demand, since a crop shows few of them."""
+
+    def __init__(self, picture: LabelledPicture, rng: np.random.Generator) -> None:
+        self.picture, self.rng = picture, rng
+        self.image, self.size = picture.image, picture.size
+        self.transforms: list[T.Transform] = []
+        self.window: shapely.Geometry | None = None  # the part of `image` that no step cut off
+
+    def moved(self, points: np.ndarray) -> np.ndarray:
+        """The picture's (..., 2) points, in the present image."""
+        flat = points.reshape(-1, 2).astype(np.float64)  # a copy: stock transforms write into it
+        for transform in self.transforms:
+            flat = transform.apply_coords(flat)
+        return flat.reshape(points.shape)
+
+    @property
+    def boxes(self) -> np.ndarray:
+        """(N, 4), around the text, for augmentations that ask for them."""
+        return bounding_box(self.moved(self.picture.quads[self.picture.is_text]))
+
+    def transform(self, transform: T.Transform) -> None:
+        for step in T.TransformList([transform]).transforms:  # which flattens lists
+            self.image = step.apply_image(self.image)
+            if isinstance(step, Recolouring):
+                continue
+            self.size = self.image.shape[1::-1]
+            self.transforms.append(step)
+            window = shapely.box(0, 0, *self.size)
+            if self.window is not None:
+                window &= shapely.transform(self.window, step.apply_coords)
+            self.window = window
 
 
 @dataclass(frozen=True)
-class View:
-    matrix: np.ndarray  # (2, 3), from the picture's coordinates to the view's
-    width: int
-    height: int
+class Warp(T.Transform):
+    """To a `view` of a picture whose width and height are `size`, with `fill` beyond its edge."""
 
-    def of_points(self, points: np.ndarray) -> np.ndarray:
-        return from_frame(points, self.matrix)
+    view: View
+    size: tuple[int, int]
+    fill: Sequence[float]
 
-    def of_image(self, image: np.ndarray, fill: Any, whole: Sequence[int] = ()) -> np.ndarray:
-        """`whole` is the picture's width and height, if `image` is a reduced copy of it."""
-        linear = self.matrix[:, :2] * (np.divide(whole, image.shape[1::-1]) if whole else 1)
-        # A warp only samples, so a strong reduction is done first, by averaging.
-        while np.linalg.norm(linear, ord=2) < 0.6 and min(image.shape[:2]) >= 2:
-            size = np.array(image.shape[1::-1])
-            image = cv2.resize(image, tuple(size // 2))  # halving bilinearly averages four pixels
-            linear = linear * (size / (size // 2))
-        # OpenCV puts a pixel's centre at whole coordinates, and labels put it at + 0.5.
-        shift = self.matrix[:, 2] + linear.sum(axis=1) / 2 - 0.5
-        matrix = np.column_stack([linear, shift])
-        border = np.asarray(fill, float).tolist()
-        return cv2.warpAffine(image, matrix, (self.width, self.height), borderValue=border)
+    def apply_image(self, img: np.ndarray) -> np.ndarray:
+        return self.view.of_image(img, self.fill, self.size)
+
+    def apply_coords(self, coords: np.ndarray) -> np.ndarray:
+        return self.view.of_points(np.asarray(coords))
+
+    def apply_segmentation(self, segmentation: np.ndarray) -> np.ndarray:
+        return self.view.of_labels(segmentation, _NO_CLASS)
+
+    def inverse(self) -> "Warp":
+        back = View(cv2.invertAffineTransform(self.view.matrix), *self.size)
+        return Warp(back, (self.view.width, self.view.height), self.fill)
 
 
-def random_turn(rotations: Sequence[Sequence[float]], rng: np.random.Generator) -> np.ndarray:
-    """A (2, 2) rotation, from pairs of a probability and a largest angle in degrees."""
-    draw, angle = rng.random(), 0.0
-    for probability, largest in rotations:
-        if 0 <= draw < probability:
-            angle = np.radians(rng.uniform(-largest, largest))
-        draw -= probability
-    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+@dataclass(frozen=True)
+class Recolouring(T.Transform):
+    """A (3, 4) affine map of the colours, then perhaps a negative and a blur of that deviation."""
+
+    matrix: np.ndarray
+    negative: bool
+    blur: float
+
+    def apply_image(self, img: np.ndarray) -> np.ndarray:
+        img = cv2.transform(img, self.matrix)
+        img = 255 - img if self.negative else img
+        return cv2.GaussianBlur(img, (0, 0), self.blur) if self.blur else img
+
+    def apply_coords(self, coords: np.ndarray) -> np.ndarray:
+        return coords
+
+    def apply_segmentation(self, segmentation: np.ndarray) -> np.ndarray:
+        return segmentation
+
+    def inverse(self) -> T.Transform:
+        return T.NoOpTransform()
 
 
-def random_shear(largest: float, rng: np.random.Generator) -> np.ndarray:
-    """A (2, 2) map that, one time in three, makes level lines climb while uprights stay upright.
+def new_rng() -> np.random.Generator:
+    """Detectron2 seeds NumPy's global state in each worker."""
+    return np.random.default_rng(np.random.randint(2**31))
 
-    So a sign looks from one side.
+
+class _TextAugmentation(T.Augmentation):
+    """Its `get_transform` also takes `TextMapper`'s input, which has the words."""
+
+    def __call__(self, aug_input: Any) -> T.Transform:
+        labelled = aug_input if isinstance(aug_input, TextAugInput) else None
+        aug_input.transform(transform := self.get_transform(aug_input.image, labelled))
+        return transform
+
+
+class RandomView(_TextAugmentation):
+    """Scales, turns, shears and crops in one warp. Under `TextMapper` most crops hold a word.
+
+    Args:
+        short_sides, max_side: the sizes of whole pictures, if there is no `crop_size`.
+        fill: the colour beyond the picture.
+        keys: `crop_size`, `scale_range`, `on_word`, `rotations`, `shear` and `distant`, which are
+            keys of INPUT.AUGMENT.
     """
-    slope = rng.uniform(-largest, largest) if largest and rng.random() < 1 / 3 else 0.0
-    return np.array([[1, 0], [slope, 1]]) / [np.hypot(1, slope), 1]
+
+    def __init__(
+        self,
+        *,
+        short_sides: Sequence[int] = (720,),
+        max_side: int = 4096,
+        fill: Sequence[float] = (124, 116, 104),
+        **keys: Any,
+    ) -> None:
+        if unknown := keys.keys() - VIEW_KEYS:
+            raise TypeError(f"RandomView takes no {', '.join(unknown)}.")
+        self.short_sides, self.max_side, self.fill = short_sides, max_side, fill
+        self.keys = SimpleNamespace(**defaults_of("INPUT.AUGMENT") | keys)
+
+    def least_scale(self, width: int, height: int) -> float:
+        """At which a picture may be decoded. Only its closest crops would show more detail."""
+        usual = training_scale(width, height) * np.mean(self.keys.scale_range)
+        return min(usual, 1.0) if self.keys.crop_size else 1.0
+
+    def get_transform(self, image: np.ndarray, labelled: TextAugInput | None = None) -> Warp:
+        keys, rng = self.keys, labelled.rng if labelled else new_rng()
+        size = width, height = labelled.size if labelled else image.shape[1::-1]
+        turn = random_turn(keys.rotations, rng) @ random_shear(keys.shear, rng)
+        if not keys.crop_size:
+            scale = min(rng.choice(self.short_sides) / min(size), self.max_side / max(size))
+            return Warp(whole_view(width, height, scale, turn), size, self.fill)
+        word, scales = self._word(labelled) if labelled else None, keys.scale_range
+        if rng.random() < keys.distant:
+            scales = [np.exp(rng.uniform(*np.log(_DISTANT_SCALES)))] * 2
+        scales = [scale * training_scale(width, height) for scale in scales]
+        view = crop_view(width, height, word, keys.crop_size, scales, turn, rng)
+        return Warp(view, size, self.fill)
+
+    def _word(self, labelled: TextAugInput) -> np.ndarray | None:
+        """The (K, 2) outline on which to place a crop, if on any."""
+        picture, rng = labelled.picture, labelled.rng
+        quads, is_text = labelled.moved(picture.quads), picture.is_text
+        if labelled.window is not None:
+            is_text = is_text & shapely.contains_xy(labelled.window, quads.mean(axis=1))
+        text = np.flatnonzero(is_text)
+        if not text.size or rng.random() >= self.keys.on_word:
+            return None
+        return labelled.moved(picture.polygons[text[random_word(quads[text], rng)]])
 
 
-def _extent(width: int, height: int, linear: np.ndarray) -> np.ndarray:
-    return bounding_box(box_corners(np.array([0, 0, width, height])) @ linear.T)
+class RandomColours(_TextAugmentation):
+    """Another exposure, contrast, saturation and tint, and now and then a blur or a negative.
 
-
-def whole_view(width: int, height: int, scale: float, turn: np.ndarray) -> View:
-    """The whole picture, scaled and turned."""
-    low, high = _extent(width, height, scale * turn).reshape(2, 2)
-    view_width, view_height = np.maximum(1, np.round(high - low)).astype(int).tolist()
-    return View(np.column_stack([scale * turn, -low]), view_width, view_height)
-
-
-def random_word(quads: np.ndarray, rng: np.random.Generator) -> int:
-    """Which of (N, 4, 2) words to place a crop on.
-
-    Few crops hold a long one whole by chance, and a letter or two are the hardest to find.
+    Args:
+        strength: as INPUT.AUGMENT.COLOUR. The shipped models were trained at 1.
     """
-    lengths, thicknesses = side_lengths(quads)
-    aspects = lengths / thicknesses.clip(min=1)
-    weights = aspects.clip(*_FAVOURED_ASPECTS) ** 2 * np.where(aspects < SHORT_ASPECT, 2.5, 1)
-    return int(rng.choice(len(quads), p=weights / weights.sum()))
 
+    def __init__(self, strength: float = 1.0) -> None:
+        self.strength = strength
 
-def crop_view(
-    width: int,
-    height: int,
-    word: np.ndarray | None,
-    crop_size: Sequence[int],
-    scale_range: Sequence[float],
-    turn: np.ndarray,
-    rng: np.random.Generator,
-) -> View:
-    """A crop that holds `word`, or lies anywhere if there is none."""
-    crop = np.array(crop_size[::-1], dtype=np.float64)
-    stretch = _MAX_STRETCH ** rng.uniform(-1, 1)
-    linear = turn * [stretch, 1 / stretch]
-    scale = np.exp(rng.uniform(*np.log(scale_range)))
-    if word is not None:
-        thickness = float(side_lengths(quad_of(word))[1])
-        scale = max(scale, min(_SMALLEST_TARGET / max(thickness, 1.0), scale_range[1]))
-        fitting = (crop / np.maximum(np.ptp(word @ linear.T, axis=0), 1.0)).min()
-        # A line too long to fit at a legible size is cut instead.
-        legible = min(scale, _SMALLEST_TARGET / max(thickness, 1.0))
-        scale = max(min(scale, fitting * rng.uniform(0.7, 1.0)), legible)
-    linear = linear * scale
+    def get_transform(self, image: np.ndarray, labelled: TextAugInput | None = None) -> Recolouring:
+        strength, rng = self.strength, labelled.rng if labelled else new_rng()
 
-    # The range of the crop's top-left corner: on the picture, or around it if that is smaller.
-    low, high = _extent(width, height, linear).reshape(2, 2)
-    first, last = np.minimum(low, high - crop), np.maximum(low, high - crop)
-    if word is None:
-        corner = (linear @ (rng.random(2) * (width, height)) - crop / 2).clip(first, last)
-    else:
-        word_low, word_high = bounding_box(word @ linear.T).reshape(2, 2)
-        ends = np.sort([word_high - crop, word_low], axis=0)
-        first, last = (end.clip(*ends) for end in (first, last))
-        corner = first + (last - first) * rng.random(2)
-    return View(np.column_stack([linear, -corner]), crop_size[1], crop_size[0])
+        def factor(spread: float, size: int | None = None) -> np.ndarray:
+            return np.exp(strength * rng.uniform(-spread, spread, size))
 
-
-def change_colours(image: np.ndarray, strength: float, rng: np.random.Generator) -> np.ndarray:
-    """Another exposure, contrast, saturation and tint, and now and then a blur or a negative."""
-
-    def factor(spread: float, size: int | None = None) -> np.ndarray:
-        return np.exp(strength * rng.uniform(-spread, spread, size))
-
-    saturation, contrast = factor(0.5), factor(0.35)
-    mix = saturation * np.eye(3) + (1 - saturation) / 3
-    if rng.random() < 0.15 * strength:
-        mix = mix[rng.permutation(3)]
-    gain = factor(0.3) * factor(0.08, 3)
-    matrix = np.column_stack([mix * contrast, np.full(3, 110 * (1 - contrast))]) * gain[:, None]
-    image = cv2.transform(image, matrix)
-    if rng.random() < 0.05 * strength:
-        image = 255 - image
-    if rng.random() < 0.1 * strength:
-        image = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.5, 1.2))
-    return image
+        saturation, contrast = factor(0.5), factor(0.35)
+        mix = saturation * np.eye(3) + (1 - saturation) / 3
+        if rng.random() < 0.15 * strength:
+            mix = mix[rng.permutation(3)]
+        gain = factor(0.3) * factor(0.08, 3)
+        matrix = np.column_stack([mix * contrast, np.full(3, 110 * (1 - contrast))]) * gain[:, None]
+        negative = rng.random() < 0.05 * strength
+        blur = rng.uniform(0.5, 1.2) if rng.random() < 0.1 * strength else 0.0
+        return Recolouring(matrix, negative, blur)

@@ -11,26 +11,17 @@ import numpy as np
 import shapely
 import torch
 from detectron2.config import CfgNode, configurable
+from detectron2.data import transforms as T
 from detectron2.structures import Boxes, Instances, PolygonMasks
 
 from ..config.defaults import fields_of
 from ..config.keys import defaults_of
 from ..geometry.polygons import bounding_box, outlines, to_shapes
 from ..geometry.quads import quads_of, side_lengths
-from ..search.sizing import training_scale
-from .augmentation import (
-    View,
-    change_colours,
-    crop_view,
-    random_shear,
-    random_turn,
-    random_word,
-    whole_view,
-)
+from .augmentation import VIEW_KEYS, RandomColours, RandomView, TextAugInput, new_rng
 from .pictures import LabelledPicture, PicturePool
 from .text_map import paint_text_map
 
-_DISTANT_SCALES = (0.25, 0.55)
 _MOST_DONT_CARE = 48  # matching takes time for each box, so more than these are merged
 
 
@@ -42,6 +33,8 @@ class TextMapper:
     Phrases, and words too thin to find, are don't-care too, but they are text in the `text_map`.
 
     Args:
+        augmentations: ours, Detectron2's or your own, for RGB pictures. By default, the
+            `RandomView` and `RandomColours` that the other arguments describe.
         short_sides, max_side: the sizes of whole pictures, if there is no `crop_size`.
         text_map: whether to draw that head's targets.
         fill: the colour beyond the picture, in the order of `image_format`.
@@ -56,6 +49,7 @@ class TextMapper:
     def __init__(
         self,
         *,
+        augmentations: Sequence[T.Augmentation | T.Transform] | None = None,
         short_sides: Sequence[int] = (720,),
         max_side: int = 4096,
         text_map: bool = False,
@@ -63,13 +57,19 @@ class TextMapper:
         fill: Sequence[float] = (124, 116, 104),
         **augment: Any,
     ) -> None:
-        self.short_sides, self.max_side = short_sides, max_side
-        self.text_map, self.image_format, self.fill = text_map, image_format, fill
+        self.text_map, self.image_format = text_map, image_format
         defaults = defaults_of("INPUT.AUGMENT")
         if unknown := augment.keys() - defaults.keys():
             raise TypeError(f"TextMapper takes no {', '.join(unknown)}.")
         self.augment = SimpleNamespace(**defaults | augment)
         self.pool = PicturePool(self.augment.picture_uses)
+        if augmentations is None:
+            keys = {key: augment[key] for key in VIEW_KEYS if key in augment}
+            fill = self._rgb(fill).tolist()
+            view = RandomView(short_sides=short_sides, max_side=max_side, fill=fill, **keys)
+            colour = self.augment.colour
+            augmentations = [view, RandomColours(colour)] if colour else [view]
+        self.augmentations = list(augmentations)
 
     @classmethod
     def from_config(cls, cfg: CfgNode) -> dict[str, Any]:
@@ -85,18 +85,16 @@ class TextMapper:
         }
 
     def __call__(self, record: dict[str, Any]) -> dict[str, Any]:
-        # Detectron2 seeds NumPy's global state in each worker.
-        rng = np.random.default_rng(np.random.randint(2**31))
+        rng = new_rng()
         picture = self.pool.draw(partial(self._load, record, rng), rng)
-        view = self._choose_view(picture, rng)
-        image = view.of_image(picture.image, self._rgb(self.fill), picture.size)
-        if self.augment.colour:
-            image = change_colours(image, self.augment.colour, rng)
+        T.AugmentationList(self.augmentations)(view := TextAugInput(picture, rng))
+        # Never the picture's own array, which the pool hands out again.
+        image = np.array(self._rgb(view.image), order="C", copy=view.image is picture.image or None)
         return {
             "file_name": picture.file_name,
-            "height": view.height,
-            "width": view.width,
-            "image": torch.from_numpy(np.ascontiguousarray(self._rgb(image))).permute(2, 0, 1),
+            "height": view.size[1],
+            "width": view.size[0],
+            "image": torch.from_numpy(image).permute(2, 0, 1),
             **self._targets(view, picture),
         }
 
@@ -107,37 +105,22 @@ class TextMapper:
     def _load(self, record: dict[str, Any], rng: np.random.Generator) -> LabelledPicture:
         if "generate" in record:  # an endless set's record makes a new picture each time
             record = record["generate"](rng)
-        if self.augment.crop_size and "width" in record and "height" in record:
-            # Only the closest of its crops would show more detail than this.
-            usual = training_scale(record["width"], record["height"]) * np.mean(
-                self.augment.scale_range
-            )
-            return LabelledPicture.load(record, min(usual, 1.0))
+        # Only this augmentation takes a picture that is smaller than its labels say.
+        first = self.augmentations[0] if self.augmentations else None
+        if isinstance(first, RandomView) and "width" in record and "height" in record:
+            scale = first.least_scale(record["width"], record["height"])
+            return LabelledPicture.load(record, scale)
         return LabelledPicture.load(record)
 
-    def _choose_view(self, picture: LabelledPicture, rng: np.random.Generator) -> View:
-        width, height = picture.size
-        turn = random_turn(self.augment.rotations, rng) @ random_shear(self.augment.shear, rng)
-        if not self.augment.crop_size:
-            scale = rng.choice(self.short_sides) / min(width, height)
-            return whole_view(width, height, min(scale, self.max_side / max(width, height)), turn)
-        word, scales = None, self.augment.scale_range
-        text = np.flatnonzero(picture.is_text)
-        if text.size and rng.random() < self.augment.on_word:
-            word = picture.polygons[text[random_word(picture.quads[text], rng)]]
-        if rng.random() < self.augment.distant:
-            scales = [np.exp(rng.uniform(*np.log(_DISTANT_SCALES)))] * 2
-        scales = [scale * training_scale(width, height) for scale in scales]
-        return crop_view(width, height, word, self.augment.crop_size, scales, turn, rng)
-
-    def _targets(self, view: View, picture: LabelledPicture) -> dict[str, Any]:
-        size = np.array([view.width, view.height])
-        bounds = bounding_box(view.of_points(picture.quads))
-        near = np.flatnonzero(((bounds[:, 2:] > 0) & (bounds[:, :2] < size)).all(axis=1))
-        whole = to_shapes([view.of_points(picture.polygons[index]) for index in near])
+    def _targets(self, view: TextAugInput, picture: LabelledPicture) -> dict[str, Any]:
+        canvas = shapely.box(0, 0, *view.size)
+        window = canvas if view.window is None else view.window
+        bounds = bounding_box(view.moved(picture.quads))
+        near = np.flatnonzero(((bounds[:, 2:] > 0) & (bounds[:, :2] < view.size)).all(axis=1))
+        whole = to_shapes([view.moved(picture.polygons[index]) for index in near])
         seen = whole.copy()
-        cut = ((bounds[near, :2] < 0) | (bounds[near, 2:] > size)).any(axis=1)
-        seen[cut] = shapely.intersection(whole[cut], shapely.box(0, 0, *size))
+        cut = ~shapely.covers(window, whole)
+        seen[cut] = shapely.intersection(whole[cut], window)
         near, whole, seen = (values[shapely.area(seen) > 0] for values in (near, whole, seen))
 
         polygons = [polygon for polygon in outlines(seen) if polygon is not None]
@@ -151,7 +134,7 @@ class TextMapper:
         )
         is_word = picture.is_word[near] & (visible >= self.augment.min_visible) & thick
         instances = Instances(
-            (view.height, view.width),
+            view.size[::-1],
             gt_boxes=Boxes(torch.tensor(boxes[is_word])),
             gt_classes=torch.zeros(is_word.sum(), dtype=torch.int64),
             gt_masks=PolygonMasks([[word.ravel()] for word in compress(polygons, is_word)]),
@@ -159,10 +142,12 @@ class TextMapper:
         )
         targets = {
             "instances": instances,
-            "dont_care": Boxes(torch.tensor(_merged(boxes[~is_word], view))),
+            "dont_care": Boxes(torch.tensor(_merged(boxes[~is_word], *view.size))),
             "texts": [picture.texts[index] for index in near[is_word]],
         }
         if self.text_map:
+            if not (hidden := canvas - window).is_empty:  # as when a crop is padded
+                whole = shapely.difference(whole, hidden)
             # Uncut outlines, which keep the height of a line that lies along the edge.
             polygons = [polygon for polygon in outlines(whole) if polygon is not None]
             kinds = picture.is_text[near], picture.is_word[near]
@@ -172,11 +157,11 @@ class TextMapper:
         return targets
 
 
-def _merged(boxes: np.ndarray, view: View) -> np.ndarray:
+def _merged(boxes: np.ndarray, width: int, height: int) -> np.ndarray:
     """The (N, 4) boxes or, if they are many, one around each cluster of them."""
     if len(boxes) <= _MOST_DONT_CARE:
         return boxes
-    canvas = np.zeros((view.height, view.width), np.uint8)
+    canvas = np.zeros((height, width), np.uint8)
     for left, top, right, bottom in (boxes + np.array([-1, -1, 2, 2])).clip(0).astype(int).tolist():
         canvas[top:bottom, left:right] = 1
     stats = cv2.connectedComponentsWithStats(canvas)[2][1:, :4]
