@@ -28,6 +28,7 @@ def cfg(own_data):
 
 
 def test_each_network_trains_on_its_own_sets(cfg):
+    cfg.INPUT.AUGMENT.PICTURE_USES = 4
     batches, pictures = iter(build_train_loader(cfg)), ""
     for step in range(20):
         with EventStorage(step):

@@ -81,9 +81,10 @@ def test_two_processes_train_and_evaluate_as_one(name, python, train_net, own_da
 
 
 @both
-def test_data_workers_run_under_spawn(name, python, own_data, tmp_path):
+def test_data_workers_run_without_fork(name, python, own_data, tmp_path):
+    method = "forkserver" if "cascade" in name else "spawn"  # both pickle the loader
     (tmp_path / "as_on_macos.py").write_text(
-        "import multiprocessing\nmultiprocessing.set_start_method('spawn', force=True)\n"
+        f"import multiprocessing\nmultiprocessing.set_start_method({method!r}, force=True)\n"
         "from text_det2.data.synthetic import register_synthetic\n"
         "register_synthetic('made', ['user_0_val'])\n"
     )

@@ -1,6 +1,7 @@
 """Training batches: weighted sets, and other sets for each network that takes turns."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from functools import cache
 from itertools import count
 from typing import Any
@@ -31,19 +32,27 @@ def training_sets(cfg: CfgNode) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*cfg.DATASETS.TRAIN, *others]))
 
 
-def build_train_loader(cfg: CfgNode) -> Iterable[Any]:
+def build_train_loader(cfg: CfgNode, mapper: Callable[[Any], Any] | None = None) -> Iterable[Any]:
+    """Endless batches of the samples of `mapper`, which is `TextMapper(cfg)` by default."""
+    mapper = mapper or TextMapper(cfg)
     read = cache(DatasetCatalog.get)  # turns share sets, and labels take seconds to read
     if not (sets := _other_sets(cfg)):
-        return _weighted_loader(cfg, read)
+        return _weighted_loader(cfg, mapper, read)
     turn_at = META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE).turn_by_step(cfg)
     # In one order on every rank. A loader's workers start at its first turn.
-    loaders = {turn: _weighted_loader(cfg, read, names, turn) for turn, names in sets.items()}
+    loaders = {
+        turn: _weighted_loader(cfg, mapper, read, names, turn) for turn, names in sets.items()
+    }
     batches = cache(lambda turn: iter(loaders[turn]))
     return (next(batches(turn_at(get_event_storage().iter))) for _ in count())
 
 
 def _weighted_loader(
-    cfg: CfgNode, read: Callable[[str], Any], others: Sequence[str] = (), turn: str | None = None
+    cfg: CfgNode,
+    mapper: Callable[[Any], Any],
+    read: Callable[[str], Any],
+    others: Sequence[str] = (),
+    turn: str | None = None,
 ) -> Iterable[Any]:
     """Of DATASETS.TRAIN by its shares, or of `others`, whose pictures are equally likely."""
     sets, sampler = [read(name) for name in others or cfg.DATASETS.TRAIN], None
@@ -61,7 +70,7 @@ def _weighted_loader(
     is_ours = isinstance(model, type) and issubclass(model, TextModel)
     loader = build_detection_train_loader(
         cfg,
-        TextMapper(cfg),
+        deepcopy(mapper),  # its pool would carry pictures from one turn's sets to another's
         dataset=records,
         sampler=sampler,
         # Grouping keeps batching out of the workers, and crops are all of one shape.

@@ -1,7 +1,7 @@
 """A training batch as a few tensors, so that no step of the loss loops over its pictures."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -32,9 +32,9 @@ class Truth(NamedTuple):
     dont_care_images: Tensor  # (D,)
 
     @classmethod
-    def of(cls, words: Sequence[Instances] | Self, dont_care: Sequence[Boxes] = ()) -> Self:
+    def of(cls, words: "list[Instances] | Truth", dont_care: Sequence[Boxes] = ()) -> "Truth":
         """From each picture's labels, by any mapper, on their device."""
-        if isinstance(words, cls):
+        if isinstance(words, Truth):
             return words
         counts, none = [len(part) for part in words], words[0].gt_boxes.tensor.new_zeros(1, 4)
         polygons = [np.zeros((4, 2)), *(polygon for part in words for polygon in _outlines(part))]
@@ -56,8 +56,8 @@ class Truth(NamedTuple):
             torch.from_numpy(np.repeat(np.arange(len(dont_care)), [*map(len, dont_care)])),
         ).to(none.device)
 
-    def to(self, device: torch.device) -> Self:
-        return self._make([self.counts, *(x.to(device, non_blocking=True) for x in self[1:])])
+    def to(self, device: torch.device) -> "Truth":
+        return Truth(self.counts, *(x.to(device, non_blocking=True) for x in self[1:]))
 
 
 class Batch(NamedTuple):

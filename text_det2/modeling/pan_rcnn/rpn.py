@@ -220,4 +220,5 @@ class TextRPN(nn.Module):
                 level.anchors(torch.arange(count, device=features[name].device), columns)
             )
         anchors, sizes = torch.cat(per_level), [len(level) for level in per_level]
-        return AnchorTargets(anchors, sizes, *self.matcher(anchors, truth), truth.boxes)
+        labels, words = self.matcher(anchors, truth)
+        return AnchorTargets(anchors, sizes, labels, words, truth.boxes)
