@@ -9,17 +9,15 @@ import numpy as np
 from detectron2.data import DatasetCatalog, MetadataCatalog
 
 from ..formats import ImageLabels
+from ..geometry.polygons import upright_boxes
 from ..synth import Generator, Photograph
-from ..synth.generator import DOCUMENT_SHARE
+from ..synth.generator import DOCUMENT_SHARE, HEIGHT, WIDTH
 from .dataset_dicts import from_dicts, to_dicts
 
 _RECORDS = 1000  # without DATASETS.TRAIN_SHARES, the set weighs as much as so many pictures
 
-
 # Detectron2 unpickles a record at each use, so records do not hold the generator and its fonts.
-@cache
-def _generator() -> Generator:
-    return Generator()
+_generator = cache(Generator)
 
 
 def _generate(
@@ -36,15 +34,17 @@ def _records(backgrounds: tuple[str, ...], document_share: float) -> list[dict[s
     """Each holds its share of the photographs: a spawned worker knows no set that a user added."""
     labelled = [record for name in backgrounds for record in from_dicts(DatasetCatalog.get(name))]
     photographs = [
-        Photograph.of(Path(record.name), record.regions) for record in labelled if not record.page
+        Photograph(Path(record.name), upright_boxes([text.polygon for text in record.regions]))
+        for record in labelled
+        if not record.page
     ]
     shares = [photographs[first::_RECORDS] for first in range(len(photographs))[:_RECORDS]] or [[]]
     return [
         {
             "file_name": "synthetic",
             "image_id": number,
-            "width": 640,
-            "height": 480,
+            "width": WIDTH,
+            "height": HEIGHT,
             "generate": partial(_generate, shares[number % len(shares)], document_share),
         }
         for number in range(_RECORDS)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..formats.records import Region
-from ..geometry.polygons import bounding_box
 from ..pictures.images import read_image
 from .chance import Rng, any_colour, log_uniform, pick
 
@@ -16,10 +14,6 @@ from .chance import Rng, any_colour, log_uniform, pick
 class Photograph(NamedTuple):
     path: Path
     text_boxes: np.ndarray = np.zeros((0, 4))  # left, top, right, bottom of any text in it
-
-    @classmethod
-    def of(cls, path: Path, text: Sequence[Region]) -> "Photograph":
-        return cls(path, np.reshape([bounding_box(region.polygon) for region in text], (-1, 4)))
 
 
 def clouds(rng: Rng, width: int, height: int, cells: int) -> np.ndarray:

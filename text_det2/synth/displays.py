@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from ..geometry.windows import FRACTION_BITS
 from . import scripts
 from .chance import Colour, Rng, any_colour, log_uniform, pick
 from .fonts import BODY_TEXT
@@ -39,7 +40,6 @@ _READINGS = (
     "-##.#",
 )
 _LED_COLOURS = ((255, 40, 30), (60, 255, 80), (255, 170, 20), (90, 170, 255), (240, 245, 255))
-_FRACTION_BITS = 4
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,8 @@ class SevenSegments:
         ink = np.zeros(size.astype(int) + 2, np.uint8)
         for shape in shapes:
             shape[:, 0] += self.slant * (1 - shape[:, 1])
-            points = ((shape + self.stroke) * self.height * 2**_FRACTION_BITS).astype(np.int32)
-            cv2.fillConvexPoly(ink, points, (255,), cv2.LINE_AA, _FRACTION_BITS)
+            points = ((shape + self.stroke) * self.height * 2**FRACTION_BITS).astype(np.int32)
+            cv2.fillConvexPoly(ink, points, (255,), cv2.LINE_AA, FRACTION_BITS)
         return ink
 
 

@@ -73,10 +73,7 @@ class Fonts:
                             name = " ".join(family.split()[:2])
                             found[script][name + " Mono" * (" Mono" in family)].append(path)
         self._families = {script: dict(found[script]) for script in scripts if found[script]}
-
-    @property
-    def scripts(self) -> list[Script]:
-        return list(self._families)
+        self.scripts = list(self._families)
 
     def choose(
         self,

@@ -2,8 +2,10 @@
 
 import cv2
 import numpy as np
+import shapely
 
-from ..geometry.polygons import bounding_box
+from ..formats.records import Region
+from ..geometry.polygons import bounding_box, outline
 from ..geometry.quads import box_corners
 from .chance import Colour, Rng
 
@@ -27,6 +29,17 @@ def random_placement(
 
 def project(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return cv2.perspectiveTransform(points[None].astype(np.float64), matrix)[0]
+
+
+def in_frame(regions: list[Region], width: int, height: int) -> list[Region]:
+    """Those that a picture of this size shows. Any that its edge cuts becomes don't-care."""
+    frame, seen = shapely.box(0, 0, width, height), []
+    for region in regions:
+        if frame.covers(shape := shapely.Polygon(region.polygon)):
+            seen.append(region)
+        elif (part := outline(shapely.make_valid(shape) & frame)) is not None:
+            seen.append(Region(part, ignore=True))
+    return seen
 
 
 def warp_layer(layer: np.ndarray, matrix: np.ndarray, size: tuple[int, int]) -> np.ndarray:

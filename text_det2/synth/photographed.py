@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 
 from ..formats.records import Region
-from ..geometry.polygons import bounding_box, outline, unrepaired_shapes
+from ..geometry.polygons import bounding_box, unrepaired_shapes
 from .backgrounds import Photograph, background, clouds
 from .chance import Rng, log_uniform, pick
 from .damage import room_light, shrunk, speckled, through_camera, through_copier
-from .layers import project, shift, tint
+from .layers import in_frame, project, shift, tint
 
 MAX_PIXELS = 1_000_000
 _COARSE = 4  # relief and light are worked out at one in this many pixels
@@ -193,8 +193,6 @@ def _on_background(
 
 def _carried(regions: Sequence[Region], view: _View, height: float, scale: float) -> list[Region]:
     """The regions in the picture. One that is visibly bent gets more points."""
-    if not regions:
-        return []
     shapes = unrepaired_shapes([region.polygon for region in regions])
     straight = shapely.transform(shapes, view.carry)
     bent = shapely.transform(shapely.segmentize(shapes, 2.5 * height), view.carry)
@@ -208,19 +206,10 @@ def _carried(regions: Sequence[Region], view: _View, height: float, scale: float
 
 def _in_sight(regions: list[Region], image: np.ndarray) -> list[Region]:
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
-    height, width = grey.shape
-    seen = []
-    for region in regions:
-        left, top, right, bottom = bounding_box(region.polygon).tolist()
-        if right <= 0 or bottom <= 0 or left >= width or top >= height:
-            continue
-        if left < 0 or top < 0 or right > width or bottom > height:
-            shape = shapely.make_valid(shapely.Polygon(region.polygon))
-            if (part := outline(shape & shapely.box(0, 0, width, height))) is not None:
-                seen.append(Region(part, ignore=True))
-            continue
-        patch = grey[max(int(top) - 1, 0) : int(bottom) + 2, max(int(left) - 1, 0) : int(right) + 2]
+    seen = in_frame(regions, *grey.shape[::-1])
+    for word in (region for region in seen if not region.ignore):
+        left, top, right, bottom = map(int, bounding_box(word.polygon))
+        patch = grey[max(top - 1, 0) : bottom + 2, max(left - 1, 0) : right + 2]
         is_faint = cv2.meanStdDev(patch)[1].item() < _LEAST_CONTRAST
-        is_lost = is_faint or _text_height(region) < _LEAST_HEIGHT
-        seen.append(Region(region.polygon, region.text, region.ignore or is_lost))
+        word.ignore = is_faint or _text_height(word) < _LEAST_HEIGHT
     return seen

@@ -6,8 +6,8 @@ from string import ascii_letters, ascii_uppercase, digits
 from .chance import Rng, pick
 
 
-def _characters(first: int, last: int, step: int = 1) -> str:
-    return "".join(map(chr, range(first, last + 1, step)))
+def _characters(first: int, last: int) -> str:
+    return "".join(map(chr, range(first, last + 1)))
 
 
 def _encodable(characters: str, encoding: str, last_lead: int) -> str:
