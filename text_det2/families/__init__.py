@@ -2,6 +2,6 @@
 
 from .cascade import CascadeFamily
 from .family import FAMILIES, Array, Family, Look, Runner, Stage
-from .pan import PanFamily
+from .pan.family import PanFamily
 
 __all__ = ["FAMILIES", "Array", "CascadeFamily", "Family", "Look", "PanFamily", "Runner", "Stage"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .polygons import signed_area
-from .quads import axes, quad_of
+from .quads import axes
 
 _OUTLINE_POINTS = 48
 _LINE_POINTS = 17
@@ -69,13 +69,3 @@ def bent_centre_line(
         return None
     is_backwards = (points[-1] - points[0]) @ axes(quad)[0] < 0
     return CentreLine(points[::-1] if is_backwards else points, area / length)
-
-
-def centre_line(polygon: np.ndarray) -> CentreLine:
-    """The line midway between any word's two long sides."""
-    quad = quad_of(polygon)
-    if bent := bent_centre_line(polygon, quad, straight_fill=0.8):
-        return bent
-    along = max(axes(quad), key=np.linalg.norm)
-    thickness = abs(signed_area(polygon)) / max(float(np.linalg.norm(along)), 1e-9)
-    return CentreLine(quad.mean(axis=0) + np.array([-along, along]) / 2, float(thickness))

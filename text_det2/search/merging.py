@@ -30,9 +30,7 @@ def merge_tiles(
     whole: list[Sighting] = []
     pieces: list[Sighting] = []
     for view, (tile, words) in enumerate(found):
-        if not words:
-            continue
-        quads = np.stack([word.quad for word in words])
+        quads = np.reshape([word.quad for word in words], (-1, 4, 2))
         room = np.hstack([quads.min(axis=1) - tile[:2], tile[2:] - quads.max(axis=1)])
         is_seam = np.array(tile) != (0, 0, width, height)
         near = room < _AT_EDGE * side_lengths(quads)[1][:, None] + 2

@@ -34,7 +34,8 @@ def first_scale(backend: Backend, width: int, height: int, size: int | None) -> 
         # Only traces would show that a long screenshot has been reduced too far.
         least = 0 if backend.family.has_traces else min(1, _USUAL_SHORT_SIDE / min(width, height))
         return max(sizing.first_scale(width, height, settings.most_enlarged), least)
-    return sizing.short_side_scale(width, height, settings.short_side, settings.max_side)
+    # As Detectron2's `ResizeShortestEdge` would choose.
+    return min(settings.short_side / min(width, height), settings.max_side / max(width, height))
 
 
 def tiles_of(image: np.ndarray, settings: Settings) -> list[Tile]:

@@ -29,11 +29,6 @@ def scaled_size(width: int, height: int, scale: float) -> tuple[int, int]:
     return max(1, int(width * scale + 0.5)), max(1, int(height * scale + 0.5))
 
 
-def short_side_scale(width: int, height: int, short_side: int, max_side: int) -> float:
-    """The scale that Detectron2's `ResizeShortestEdge` would choose."""
-    return min(short_side / min(width, height), max_side / max(width, height))
-
-
 def base_scale(width: int, height: int) -> float:
     """The scale that brings a picture to a usual size."""
     scale = min(1.0, max(math.sqrt(_BASE_PIXELS / (width * height)), _LEAST_BASE_SCALE))

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from text_det2.families.pan import PanFamily
-from text_det2.families.pan.family import ProposalLimit
+from text_det2.families.pan.family import PanFamily, ProposalLimit
 from text_det2.geometry.quads import box_corners
 
 

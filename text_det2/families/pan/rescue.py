@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -28,13 +27,6 @@ _SHARED = 0.25  # of their lengths, for two words to have a letter in common
 _IN_LINE = 1.6  # the width of a band that holds two words of one line
 _LONG = 8.0  # from this length, a box is less sure of where a word ends than the map is
 _BENT = 0.3  # a core that strays further from its axis gets a polygon
-
-
-class _Cells(NamedTuple):
-    """Some of the cells of the map's cores."""
-
-    points: np.ndarray  # (K, 2), their centres
-    values: np.ndarray  # (3, K), the map's there
 
 
 def rescue(
@@ -91,7 +83,7 @@ def rescue(
         if is_wrong:
             cells = np.concatenate([np.arange(ends[i] - areas[i], ends[i]) for i in on])
             score = float(raised[held].max(initial=scores[on].max()))
-            mended.append(_word(_Cells(points[cells], values[:, cells]), pieces, score))
+            mended.append(_word(points[cells], values[:, cells], pieces, score))
             is_kept[held] = False
     kept = [TextInstance(w.polygon, w.quad, s) for w, s in zip(words, raised.tolist(), strict=True)]
     return _joined([*compress(kept, is_kept), *mended])
@@ -140,12 +132,14 @@ def _links(
     return core[lies_on], word[lies_on]
 
 
-def _word(cells: _Cells, pieces: Sequence[TextInstance], score: float) -> TextInstance:
-    """The word that has this core and holds these pieces."""
-    weights = cells.values[CORE]
-    height = float(HEIGHTS.decode(np.average(cells.values[LOG_HEIGHT], weights=weights)))
-    centre = np.average(cells.points, axis=0, weights=weights)
-    offsets = cells.points - centre
+def _word(
+    points: np.ndarray, values: np.ndarray, pieces: Sequence[TextInstance], score: float
+) -> TextInstance:
+    """The word that holds `pieces`, around a core with (K, 2) `points` and (3, K) `values`."""
+    weights = values[CORE]
+    height = float(HEIGHTS.decode(np.average(values[LOG_HEIGHT], weights=weights)))
+    centre = np.average(points, axis=0, weights=weights)
+    offsets = points - centre
     (minor, major), turn = np.linalg.eigh((offsets * weights[:, None]).T @ offsets)
     along = turn[:, 1]
     # The core of a letter or two has no direction of its own.
@@ -155,7 +149,7 @@ def _word(cells: _Cells, pieces: Sequence[TextInstance], score: float) -> TextIn
     u, v = (offsets @ turn.T).T
 
     if np.ptp(v) > (CORE_WIDTH + 2 * _BENT) * height and len(offsets) > 20:
-        squares = shapely.box(*(cells.points - STRIDE / 2).T, *(cells.points + STRIDE / 2).T)
+        squares = shapely.box(*(points - STRIDE / 2).T, *(points + STRIDE / 2).T)
         band = shapely.coverage_union_all(squares).simplify(STRIDE)
         band = band.buffer((1 - CORE_WIDTH) / 2 * height, join_style="bevel")
         polygon = outline(shapely.union_all([band, *to_shapes([p.polygon for p in pieces])]))
