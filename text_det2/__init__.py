@@ -13,12 +13,7 @@ if TYPE_CHECKING:
     from . import model_zoo as model_zoo
     from .errors import InputError as InputError
     from .geometry.instance import TextInstance as TextInstance
-    from .plugin import TextEvaluator as TextEvaluator
-    from .plugin import TextMapper as TextMapper
-    from .plugin import TextTrainer as TextTrainer
-    from .plugin import add_text_config as add_text_config
-    from .plugin import register_synthetic as register_synthetic
-    from .plugin import register_text_dataset as register_text_dataset
+    from .plugin import *  # noqa: F403
     from .reading.reader import TextReader as TextReader
     from .runtime.detector import TextDetector as TextDetector
     from .runtime.result import TextResult as TextResult

@@ -54,8 +54,7 @@ def read_checkpoint(path: str | Path) -> dict[str, Any]:
 def write_checkpoint(state: dict[str, Any], path: Path) -> None:
     contents = io.BytesIO()  # writing for itself, PyTorch hides a full disk behind its own error
     torch.save(state, contents)
-    with atomic.open_file(path) as stream:
-        stream.write(contents.getbuffer())
+    atomic.write_file(path, contents.getvalue())
 
 
 class StrictCheckpointer(DetectionCheckpointer):

@@ -40,8 +40,10 @@ def load_config(path: str | Path, overrides: Sequence[str] = ()) -> CfgNode:
     for key, value in zip(overrides[::2], overrides[1::2], strict=True):
         if key not in known:
             raise InputError(f"On the command line: {unknown(key)}")
+        # yacs refuses `0` where it expects `0.0`.
+        needs_float = isinstance(value_of(cfg, key), float) and value.isdigit()
         try:
-            cfg.merge_from_list([key, _as_float_if_needed(cfg, key, value)])
+            cfg.merge_from_list([key, float(value) if needs_float else value])
         except ValueError as error:
             raise InputError(str(error)) from error
 
@@ -62,8 +64,3 @@ def check_registered(cfg: CfgNode) -> None:
                 f"{key} is {name!r}, which is not registered. "
                 "If it is your own, name its module with --import."
             )
-
-
-def _as_float_if_needed(cfg: CfgNode, key: str, value: str) -> str | float:
-    """yacs refuses `0` where it expects `0.0`."""
-    return float(value) if isinstance(value_of(cfg, key), float) and value.isdigit() else value

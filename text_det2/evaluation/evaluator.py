@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -111,7 +112,7 @@ class TextEvaluator(DatasetEvaluator):
         found = list({(record.name, record.page): record for record in gathered}.values())
         self._save(found, "jsonl", "detections.jsonl")
         if submission := self._metadata.get("submission_format"):
-            path = self._save(self._above_threshold(found), submission, "submission.zip")
+            path = self._save(map(self._above_threshold, found), submission, "submission.zip")
             logger.warning("%s has no public labels. Submit %s.", self._name, path or "detections")
             return {}
 
@@ -130,15 +131,11 @@ class TextEvaluator(DatasetEvaluator):
             for task, summary in summaries.items()
         }
 
-    def _above_threshold(self, found: list[ImageLabels]) -> list[ImageLabels]:
-        return [
-            replace(
-                record, regions=[r for r in record.regions if (r.score or 0) >= self._threshold]
-            )
-            for record in found
-        ]
+    def _above_threshold(self, record: ImageLabels) -> ImageLabels:
+        kept = [region for region in record.regions if (region.score or 0) >= self._threshold]
+        return replace(record, regions=kept)
 
-    def _save(self, found: list[ImageLabels], format: str, file_name: str) -> Path | None:
+    def _save(self, found: Iterable[ImageLabels], format: str, file_name: str) -> Path | None:
         if self._output_dir is None:
             return None
         path = self._output_dir / f"{self._name}_{file_name}"

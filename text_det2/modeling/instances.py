@@ -1,6 +1,6 @@
 """Between Detectron2's `Instances` and this package's words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,24 +12,14 @@ from ..geometry.masks import trace
 from ..geometry.quads import box_corners, enclosing_rectangle
 
 
-class Polygons:
+class Polygons(tuple[np.ndarray, ...]):
     """A field of `Instances` with a (K, 2) array for each word. It indexes like a tensor."""
-
-    def __init__(self, polygons: Sequence[np.ndarray]) -> None:
-        self.polygons = list(polygons)
-
-    def __len__(self) -> int:
-        return len(self.polygons)
-
-    def __iter__(self) -> Iterator[np.ndarray]:
-        return iter(self.polygons)
 
     def __getitem__(self, item: Any) -> Any:
         """One array for a whole number, and `Polygons` for a slice, a mask or indices."""
         chosen = torch.arange(len(self))[item.cpu() if torch.is_tensor(item) else item].tolist()
-        if isinstance(chosen, int):
-            return self.polygons[chosen]
-        return Polygons([self.polygons[index] for index in chosen])
+        at = super().__getitem__
+        return at(chosen) if isinstance(chosen, int) else Polygons(map(at, chosen))
 
     def __repr__(self) -> str:
         return f"Polygons(num_instances={len(self)})"
