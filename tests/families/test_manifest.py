@@ -24,7 +24,7 @@ def test_format_2_keeps_its_text_map_and_is_written_again_whole():
     settings, family = read_manifest(FORMAT_2, ["boxes", "logits", "p2", "p3", "p4", "text_map"])
     assert (family.name, family.levels) == ("pan", ["p2", "p3", "p4"])
     assert family.has_text_map and family.has_refiner and family.has_masks
-    assert vars(family.decoder) == json.loads(FORMAT_2)["decoder"]
+    assert vars(family.decoder) == json.loads(FORMAT_2)["decoder"] | {"page_margin": 0}
     assert (settings.threshold, family.limit) == (0.68, ProposalLimit(300, 5000))
     assert read_manifest(write_manifest(settings, family), []) == (settings, family)
 
