@@ -14,7 +14,13 @@ _HERE = Path(__file__).parent
 
 
 def get_config_file(config_path: str) -> str:
-    """The file of a config such as `General/pan_rcnn_lite.yaml`."""
+    """
+    Args:
+        config_path: under `configs/`, such as `General/pan_rcnn_lite.yaml`.
+
+    Returns:
+        The path of its file.
+    """
     # A built package has its own copy of the configs, and a checkout has them at the top.
     root = _HERE / "configs" if (_HERE / "configs").is_dir() else _HERE.parents[1] / "configs"
     if not (root / config_path).is_file():
@@ -24,7 +30,13 @@ def get_config_file(config_path: str) -> str:
 
 
 def get_checkpoint_url(config_path: str) -> str:
-    """The trained weights of a config. They ship with the package, so this is a local path."""
+    """
+    Args:
+        config_path: that of a shipped model, such as `General/pan_rcnn_lite.yaml`.
+
+    Returns:
+        Its trained weights. They ship with the package, so this is a local path.
+    """
     for name, model in MODELS.items():
         if Path(model.config) == Path(config_path):
             return str(model_folder(name) / "model.pth")

@@ -14,7 +14,12 @@ STAGES: dict[str, type["Stages"]] = {}
 
 
 class Stages(nn.Module):
-    """Detection runs `forward`, and the export traces it. Subclassing registers it."""
+    """Detection runs `forward`, and the export traces it. Subclassing registers it.
+
+    Args:
+        model, family: the networks, and the options that go with them.
+        size_multiple: a picture's sides are padded to a multiple of this.
+    """
 
     family_type: ClassVar[type[Family]]
 
