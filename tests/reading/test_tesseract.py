@@ -1,6 +1,7 @@
 import pytest
 
 from text_det2 import InputError, TextReader, TextResult
+from text_det2.reading.recognition import text_of
 
 
 @pytest.fixture
@@ -14,6 +15,16 @@ def test_light_letters_on_a_dark_ground_and_an_empty_box(tesseract, typeset, wor
     lines = [[word(500, 30, 150, 30)], *found.words_by_line]
     result = tesseract(None)(TextResult(255 - found.image, lines))
     assert [word.text for word in result.instances] == ["", "Fresh", "bread", "Hotel", "24"]
+
+
+def test_a_line_in_which_it_first_finds_nothing_is_read_whole(tesseract, typeset, monkeypatch):
+    recogniser = tesseract(None)._recogniser
+    run = recogniser._run
+    monkeypatch.setattr(
+        recogniser, "_run", lambda *a, given: "" if "7" in a else run(*a, given=given)
+    )
+    (transcript,) = recogniser(typeset([(10, 10, ["Fresh", "bread"])]).crops("line"), False)
+    assert "Fresh bread" in text_of(transcript)
 
 
 def test_russian(tesseract, typeset):

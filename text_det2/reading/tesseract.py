@@ -62,6 +62,11 @@ class Tesseract:
                 transcripts[index] += spread(
                     text, ends[0], ends[1], max(float(confidence), 0) / 100
                 )
+        blank = [index for index, transcript in enumerate(transcripts) if not transcript]
+        if blank and not is_retry:  # as are half the lines of some Arabic pages
+            again = self._read(tuple(crops[index] for index in blank), is_retry=True)
+            for index, transcript in zip(blank, again, strict=True):
+                transcripts[index] = transcript
         return transcripts
 
     def _run(self, *arguments: str, given: bytes = b"") -> str:
