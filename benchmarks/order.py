@@ -1,6 +1,7 @@
 """Direction and reading order on pages of PDFs, at each of the four turns.
 
 python benchmarks/order.py [--set NAME FILE.pdf:PAGE...]... [--typeset FILE.pdf] [--model M]
+    [--upright]
 
 The true order is that in which the PDF draws its characters, so choose files from TeX, groff or a
 browser, which draw as one reads. Pages count from 1. `--typeset` has Chromium print that file's
@@ -8,6 +9,7 @@ prose in one, two and three columns and as tables.
 
 A found word is in order if it belongs to the longest sequence of words that is in the true order.
 It is right if its quad also starts at its top left. Words that cover no letter are left out.
+Times are those of the upright pages, and `--upright` tries no others.
 """
 
 import argparse
@@ -30,6 +32,7 @@ from text_det2.geometry.polygons import to_shapes
 from text_det2.geometry.quads import axes
 from text_det2.layout import arrange
 from text_det2.layout.direction import QUARTERS, unit
+from text_det2.layout.voting import Ballot
 from text_det2.runtime.direction import classify
 
 DPI = 150
@@ -133,24 +136,28 @@ def main() -> None:
     parser.add_argument("--set", nargs="+", action="append", default=[], dest="sets")
     parser.add_argument("--typeset", type=Path)
     parser.add_argument("--model", default="pan")
+    parser.add_argument("--upright", action="store_true")
     arguments = parser.parse_args()
     detector = TextDetector(arguments.model, threads=1)
     with tempfile.TemporaryDirectory() as folder:
         made = typeset(arguments.typeset, Path(folder)) if arguments.typeset else []
         for name, *pages in [*arguments.sets, *made]:
-            rendered, whole, layout = [render(page) for page in pages], 0.0, 0.0
-            for turn in range(4):
+            rendered, times = [render(page) for page in pages], np.zeros(3)
+            for turn in range(1 if arguments.upright else 4):
                 counts = np.zeros(4, int)
                 for image, letters in (turned(*page, turn) for page in rendered):
-                    start = time.process_time()
+                    clock = [time.process_time()]
                     words = detector(image).instances
-                    middle = time.process_time()
+                    clock.append(time.process_time())
+                    Ballot(image, words, classify).page_turn()
+                    clock.append(time.process_time())
                     arrange(words, image, classify)
-                    whole, layout = whole + middle - start, layout + time.process_time() - middle
+                    times += np.diff([*clock, time.process_time()]) * (turn == 0)
                     counts += score(words, letters, turn)
                 shares = "corner {:.1%}, order {:.1%}, both {:.1%}".format(*counts[1:] / counts[0])
                 print(f"{name}, {90 * turn}°, {counts[0]} words: {shares}", flush=True)
-            print(f"{name}: direction, lines and order take {layout / whole:.1%} of the CPU time")
+            vote, layout = times[1:] / times[0]
+            print(f"{name}: {vote:.1%} of the CPU time is the vote, {layout:.1%} all layout")
 
 
 if __name__ == "__main__":

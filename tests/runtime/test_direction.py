@@ -54,6 +54,16 @@ def test_quads_crops_and_order_follow_a_turned_page(sign, model, turn):
     assert np.abs(upright - wanted).mean() < np.abs(flipped - wanted).mean()
 
 
+@pytest.mark.parametrize("turn", [1, 3])
+def test_a_page_on_its_side_gives_the_words_of_the_upright_page(detector, sign, turn):
+    words = [(WORDS[n % 9], 15 + 110 * (n % 4), 10 + 32 * (n // 4), 20) for n in range(28)]
+    image = np.asarray(sign(460, 240, words)[0])
+    upright, turned = (detector(np.rot90(image, -k)).instances for k in (0, turn))
+    assert [word.score for word in turned] == pytest.approx([word.score for word in upright])
+    x, y = upright[0].quad[0]
+    assert turned[0].quad[0] == pytest.approx((240 - y, x) if turn == 1 else (y, 460 - x))
+
+
 def test_signs_have_their_own_directions(detector, sign):
     scene = Image.new("RGB", (520, 300), "white")
     for text, angle, corner in [

@@ -19,7 +19,7 @@ from ..model_zoo.shipped import DEFAULT_MODEL
 from ..pictures.images import ImageSource
 from ..search.maps import draw_maps
 from ..search.pyramid import find_words
-from .direction import classify
+from .direction import classify, search_upright
 from .jobs import Job, check_many, page_jobs, picture_job
 from .models import located, open_model
 from .result import TextResult
@@ -153,8 +153,9 @@ class TextDetector:
     def _detect(self, backend: Backend, job: Job) -> TextResult:
         pixels, page, page_count, time = job.read()
         with reporting_exhaustion(job.name):
-            words = find_words(backend, pixels, self.threshold, self.size)
-            lines, specks = arrange(words, pixels, classify)
+            search = partial(find_words, backend, threshold=self.threshold, size=self.size)
+            upright = partial(search_upright, search, pixels)
+            lines, specks = arrange(search(pixels), pixels, classify, upright)
         return TextResult(pixels, lines, page, page_count, specks, time)
 
     def _detect_all(
