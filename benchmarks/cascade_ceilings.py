@@ -12,7 +12,7 @@ from detectron2.data import DatasetCatalog
 from detectron2.modeling import build_model
 
 from text_det2 import TextEvaluator, model_zoo
-from text_det2.data.pictures import annotation_polygon
+from text_det2.data.dataset_dicts import annotated_region
 from text_det2.geometry.finish import finish
 from text_det2.geometry.polygons import to_shapes
 from text_det2.modeling.cascade.samples import Picture
@@ -60,7 +60,7 @@ def main():
             evaluator = TextEvaluator(name)
             for record in DatasetCatalog.get(name):
                 counted = [word for word in record["annotations"] if not word["iscrowd"]]
-                polygons = [annotation_polygon(word) for word in counted]
+                polygons = [annotated_region(word).polygon for word in counted]
                 words = Words(polygons, [word.get("text") for word in counted])
                 size = (record["height"], record["width"])
                 found = to_instances(decode_perfectly(sampler, words, *size), size, "cpu")

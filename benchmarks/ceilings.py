@@ -12,7 +12,7 @@ from detectron2.modeling.box_regression import Box2BoxTransform
 from detectron2.structures import Boxes, Instances, pairwise_iou
 
 from text_det2 import TextEvaluator, model_zoo
-from text_det2.data.pictures import annotation_polygon
+from text_det2.data.dataset_dicts import annotated_region
 from text_det2.geometry.finish import finish
 from text_det2.geometry.polygons import bounding_box, to_shapes
 from text_det2.geometry.quads import box_corners, quad_of
@@ -47,7 +47,7 @@ def decode_perfectly(decoder, polygons, mask_size):
 def dataset_ceiling(decoder, mask_size, name, shape):
     evaluator = TextEvaluator(name, shape=shape)
     for record in DatasetCatalog.get(name):
-        polygons = [annotation_polygon(a) for a in record["annotations"] if not a["iscrowd"]]
+        polygons = [annotated_region(a).polygon for a in record["annotations"] if not a["iscrowd"]]
         size = (record["height"], record["width"])
         words = finish(decode_perfectly(decoder, polygons, mask_size), *size[::-1])
         evaluator.process([record], [{"instances": to_instances(words, size, "cpu")}])

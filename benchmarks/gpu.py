@@ -35,7 +35,7 @@ from text_det2.engine.memory import keep_freed_memory
 from text_det2.engine.optimizer import build_optimizer
 from text_det2.families.backend import Backend
 from text_det2.formats import ImageLabels
-from text_det2.model_zoo.shipped import MODELS, model_folder
+from text_det2.model_zoo import MODELS, model_folder
 from text_det2.modeling.text_model import TextModel
 from text_det2.modeling.turns import TakesTurns
 from text_det2.runtime.onnx_backend import open_export

@@ -124,8 +124,8 @@ def shoot(folder: Path, seed: int, pages: int) -> dict[str, list]:
                     ink = inks[kind not in SECRET]
                     corners = scale * np.reshape(boxes, (-1, 1, 2, 2))[..., ::-1]
                     is_inside = (corners[:, :, 0] - 1 <= ink) & (ink < corners[:, :, 1] + 1)
-                    if len(own := ink[is_inside.all(axis=2).any(axis=0)]):
-                        strings[path.name].append((kind, tuple(own.T)))
+                    if len(inked := ink[is_inside.all(axis=2).any(axis=0)]):
+                        strings[path.name].append((kind, tuple(inked.T)))
     return strings
 
 

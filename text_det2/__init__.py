@@ -9,9 +9,10 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import model_zoo
+from .errors import InputError
+
 if TYPE_CHECKING:
-    from . import model_zoo as model_zoo
-    from .errors import InputError as InputError
     from .geometry.instance import TextInstance as TextInstance
     from .plugin import *  # noqa: F403
     from .reading.reader import TextReader as TextReader
@@ -25,7 +26,6 @@ if _onnxruntime := sys.modules.get("onnxruntime"):
     _onnxruntime.disable_telemetry_events()
 
 _HOMES = {
-    "InputError": ".errors",
     "TextDetector": ".runtime.detector",
     "TextEvaluator": ".plugin",
     "TextInstance": ".geometry.instance",
@@ -37,7 +37,7 @@ _HOMES = {
     "register_synthetic": ".plugin",
     "register_text_dataset": ".plugin",
 }
-__all__ = [*_HOMES, "model_zoo"]
+__all__ = [*_HOMES, "InputError", "model_zoo"]
 
 
 def __getattr__(name: str) -> Any:

@@ -15,7 +15,7 @@ from text_det2.engine import fine_tuning, timed
 from text_det2.engine.checkpoints import read_checkpoint, write_checkpoint
 from text_det2.formats import ImageLabels, Region
 from text_det2.geometry.quads import box_corners
-from text_det2.model_zoo.shipped import MODELS
+from text_det2.model_zoo import MODELS
 
 
 @pytest.fixture(autouse=True)

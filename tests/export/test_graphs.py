@@ -8,7 +8,7 @@ from detectron2.modeling import build_model
 
 from text_det2 import model_zoo
 from text_det2.engine.backend import backend_of, export_model, load_trained
-from text_det2.model_zoo.shipped import MODELS, model_folder
+from text_det2.model_zoo import MODELS, model_folder
 from text_det2.runtime.onnx_backend import open_export
 
 PAN, CASCADE = "General/pan_rcnn_lite.yaml", "General/cascade_lite.yaml"

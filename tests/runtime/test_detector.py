@@ -10,7 +10,7 @@ import shapely
 from PIL import Image
 
 from text_det2 import InputError, TextDetector, model_zoo
-from text_det2.model_zoo.shipped import MODELS, model_folder
+from text_det2.model_zoo import MODELS, model_folder
 
 WORDS = [("Fresh", 40, 30, 44), ("bread", 170, 30, 44), ("DAILY", 90, 130, 60)]
 

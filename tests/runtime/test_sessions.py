@@ -7,7 +7,7 @@ import onnxruntime
 import pytest
 
 from text_det2 import InputError, TextDetector
-from text_det2.model_zoo.shipped import model_folder
+from text_det2.model_zoo import model_folder
 from text_det2.runtime import sessions
 from text_det2.runtime.onnx_backend import open_export
 

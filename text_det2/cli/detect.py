@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..model_zoo.shipped import DEFAULT_MODEL
+from ..model_zoo import DEFAULT_MODEL
 from ..user_code import import_user_modules
 from . import options
 from .options import Level

@@ -1,6 +1,6 @@
 """`text-det2 models`."""
 
-from ..model_zoo.shipped import DEFAULT_MODEL, MODELS
+from ..model_zoo import DEFAULT_MODEL, MODELS
 
 
 def models() -> None:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError, require_training_stack
-from ..model_zoo import trained_config
-from ..model_zoo.shipped import DEFAULT_MODEL
+from ..model_zoo import DEFAULT_MODEL, trained_config
 from ..user_code import import_user_modules
 from .label_options import Classes, Labels
 from .options import Imports, Level

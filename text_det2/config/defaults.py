@@ -2,11 +2,11 @@
 
 import copy
 import functools
-import os
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
+import cv2
 import torch
 from detectron2.config import CfgNode
 
@@ -23,10 +23,8 @@ def default_device() -> str:
 
 def default_workers() -> int:
     """A GPU is fed by its share of the cores. On a CPU, loading is a tenth of the work."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    if not torch.cuda.is_available():
-        return (cores or 1) // 10
-    return min(max((cores or 1) // torch.cuda.device_count() - 1, 1), _MOST_WORKERS)
+    cores, gpus = cv2.getNumberOfCPUs(), torch.cuda.device_count()
+    return min(max(cores // gpus - 1, 1), _MOST_WORKERS) if gpus else cores // 10
 
 
 def check_device(device: str) -> None:

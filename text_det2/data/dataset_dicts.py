@@ -75,16 +75,22 @@ def _annotations(record: ImageLabels, level: str, repairs: Counter[str]) -> list
     return annotations
 
 
+def annotated_region(annotation: dict) -> Region:
+    """A Detectron2 annotation, whether it has polygons, RLE or only a box."""
+    if (pieces := annotation.get("segmentation")) and not isinstance(pieces, dict):
+        pieces = [np.ravel(piece).tolist() for piece in pieces]
+        return read_annotation(annotation | {"segmentation": pieces})
+    box = np.array([annotation["bbox"]], float)
+    box = BoxMode.convert(box, annotation["bbox_mode"], BoxMode.XYXY_ABS)
+    box = BoxMode.convert(box, BoxMode.XYXY_ABS, BoxMode.XYWH_ABS)
+    return read_annotation(annotation | {"bbox": box[0].tolist()})
+
+
 def from_dicts(dicts: list[dict]) -> list[ImageLabels]:
     """The records of any data set in Detectron2's standard form."""
     records = []
     for picture in dicts:
-        record = ImageLabels(picture["file_name"], [], picture.get("width"), picture.get("height"))
-        record.page = picture.get("page", 0)
-        records.append(record)
-        for annotation in picture.get("annotations", []):
-            box = np.array([annotation["bbox"]], float)
-            box = BoxMode.convert(box, annotation["bbox_mode"], BoxMode.XYXY_ABS)
-            box = BoxMode.convert(box, BoxMode.XYXY_ABS, BoxMode.XYWH_ABS)
-            record.regions.append(read_annotation(annotation | {"bbox": box[0].tolist()}))
+        regions = [*map(annotated_region, picture.get("annotations", []))]
+        size, page = (picture.get("width"), picture.get("height")), picture.get("page", 0)
+        records.append(ImageLabels(picture["file_name"], regions, *size, page=page))
     return records

@@ -7,15 +7,12 @@ from typing import Any
 
 import numpy as np
 from detectron2.data import detection_utils
-from detectron2.structures import BoxMode
 
-from ..formats.coco import decode_rle
-from ..formats.shapes import mask_outline
-from ..geometry.polygons import joined_pieces
-from ..geometry.quads import box_corners, quads_of
+from ..geometry.quads import quads_of
 from ..pictures.images import Page, read_image
 from ..search.pyramid import resize
 from ..search.sizing import scaled_size
+from .dataset_dicts import annotated_region
 
 _MOST_SPARE = 1.5
 _POOL_SIZE = 128  # crops in waiting: enough that few in one batch are of the same picture
@@ -24,18 +21,6 @@ _POOL_SIZE = 128  # crops in waiting: enough that few in one batch are of the sa
 def page_of(record: dict[str, Any]) -> Page:
     """The picture that a data set's dictionary describes."""
     return Page(Path(record["file_name"]), record.get("page", 0))
-
-
-def annotation_polygon(annotation: dict[str, Any]) -> np.ndarray:
-    """The (K, 2) outline of a COCO annotation, whether it has polygons, RLE or only a box."""
-    segmentation = annotation.get("segmentation")
-    if isinstance(segmentation, dict):
-        if (mask := decode_rle(segmentation)).any():
-            return mask_outline(mask)
-    elif segmentation:
-        return joined_pieces([np.ravel(piece) for piece in segmentation])
-    box = BoxMode.convert(annotation["bbox"], annotation["bbox_mode"], BoxMode.XYXY_ABS)
-    return box_corners(np.array(box, dtype=np.float64))
 
 
 @dataclass(frozen=True)
@@ -63,7 +48,7 @@ class LabelledPicture:
         if size[0] > _MOST_SPARE * least_scale * stated[0]:  # a pool holds dozens of pictures
             image = resize(image, *scaled_size(stated[0], stated[1], least_scale))
         annotations = record.get("annotations", [])
-        polygons = [annotation_polygon(annotation) for annotation in annotations]
+        polygons = [annotated_region(annotation).polygon for annotation in annotations]
         is_text = np.array([not region.get("iscrowd") for region in annotations], bool)
         is_phrase = np.array([region.get("is_phrase", False) for region in annotations], bool)
         return cls(

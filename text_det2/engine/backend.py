@@ -131,8 +131,7 @@ def open_checkpoint(cfg: CfgNode, device: str | None, threads: int) -> Backend:
 def export_model(cfg: CfgNode, folder: Path) -> None:
     """Write the model of `cfg`, with the weights of MODEL.WEIGHTS, into `folder` as ONNX."""
     cfg = cfg.clone()
-    cfg.defrost()
-    cfg.MODEL.DEVICE = "cpu"
+    cfg.merge_from_list(["MODEL.DEVICE", "cpu"])
     model = load_trained(cfg)
     if (stages := stages_of(cfg, model)) is None:
         raise InputError(

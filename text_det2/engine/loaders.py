@@ -16,14 +16,11 @@ from torch.utils.data import DataLoader
 
 from ..data.mapper import TextMapper
 from ..errors import InputError
-from ..modeling.text_model import TextModel
-from ..modeling.turns import TakesTurns
 
 
 def _other_sets(cfg: CfgNode) -> dict[str, tuple[str, ...]]:
     model = META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE)
-    takes_turns = isinstance(model, type) and issubclass(model, TakesTurns)
-    return model.sets_by_turn(cfg) if takes_turns else {}
+    return model.sets_by_turn(cfg) if hasattr(model, "sets_by_turn") else {}
 
 
 def training_sets(cfg: CfgNode) -> tuple[str, ...]:
@@ -66,8 +63,7 @@ def _weighted_loader(
             for dataset, share in zip(sets, shares, strict=True)
         ]
         sampler = RepeatFactorTrainingSampler(torch.cat(repeats))
-    model = META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE)
-    is_ours = isinstance(model, type) and issubclass(model, TextModel)
+    collator = getattr(META_ARCH_REGISTRY.get(cfg.MODEL.META_ARCHITECTURE), "collator", None)
     loader = build_detection_train_loader(
         cfg,
         deepcopy(mapper),  # its pool would carry pictures from one turn's sets to another's
@@ -76,7 +72,7 @@ def _weighted_loader(
         # Grouping keeps batching out of the workers, and crops are all of one shape.
         aspect_ratio_grouping=cfg.DATALOADER.ASPECT_RATIO_GROUPING
         and not cfg.INPUT.AUGMENT.CROP_SIZE,
-        collate_fn=model.collator(cfg, turn) if is_ours else None,
+        collate_fn=collator and collator(cfg, turn),
     )
     if isinstance(loader, DataLoader):
         loader.pin_memory = cfg.MODEL.DEVICE.startswith("cuda")

@@ -1,16 +1,36 @@
 """The shipped models, and every config by its path under `configs/`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError, require_training_stack
-from .shipped import MODELS, model_folder
 
 if TYPE_CHECKING:
     from detectron2.config import CfgNode
     from torch import nn
 
 _HERE = Path(__file__).parent
+
+
+class ShippedModel(NamedTuple):
+    config: str
+    summary: str
+
+
+MODELS = {
+    "pan": ShippedModel(
+        "General/pan_rcnn_lite.yaml", "Mask R-CNN with a Pyramid Attention Network, MobileNetV4"
+    ),
+    "cascade": ShippedModel(
+        "General/cascade_lite.yaml", "Multi-scale FCN with cascaded instance segmentation"
+    ),
+}
+DEFAULT_MODEL = "pan"
+
+
+def model_folder(name: str) -> Path:
+    """Where a shipped model's checkpoint and exported stages are."""
+    return _HERE / name
 
 
 def get_config_file(config_path: str) -> str:

@@ -9,6 +9,7 @@ from detectron2.structures import Boxes, Instances, PolygonMasks, polygons_to_bi
 
 from ..geometry.instance import TextInstance
 from ..geometry.masks import trace
+from ..geometry.polygons import joined_pieces
 from ..geometry.quads import box_corners, enclosing_rectangle
 
 
@@ -57,12 +58,12 @@ def _outlines(boxes: Boxes, masks: torch.Tensor | None) -> list[np.ndarray]:
     return [box if points is None else points + 0.5 for points, box in pairs]
 
 
-def flat_outlines(truth: Instances) -> list[list[np.ndarray]]:
-    """Each labelled word's pieces, from whatever a mapper gave: polygons, bitmaps or boxes."""
+def labelled_outlines(truth: Instances) -> list[np.ndarray]:
+    """Each word's (K, 2) outline, from whatever a mapper gave: polygons, bitmaps or boxes."""
     masks = truth.get_fields().get("gt_masks")
     if isinstance(masks, PolygonMasks):
-        return masks.polygons
-    return [[word.ravel()] for word in _outlines(truth.gt_boxes, masks.tensor if masks else None)]
+        return [joined_pieces(pieces) for pieces in masks.polygons]
+    return _outlines(truth.gt_boxes, masks.tensor if masks else None)
 
 
 def to_words(instances: Instances) -> list[TextInstance]:

@@ -11,7 +11,7 @@ from ocrmypdf.builtin_plugins import tesseract_ocr
 from ocrmypdf.exceptions import BadArgsError, MissingDependencyError
 
 from ..errors import InputError, MissingPackageError
-from ..model_zoo.shipped import DEFAULT_MODEL
+from ..model_zoo import DEFAULT_MODEL
 from .engine import Engine, reader_for
 
 

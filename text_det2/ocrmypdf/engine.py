@@ -10,7 +10,7 @@ from ocrmypdf import OcrOptions
 from ocrmypdf.pluginspec import OcrEngine, OrientationConfidence
 
 from ..geometry.quads import axes
-from ..model_zoo.shipped import DEFAULT_MODEL
+from ..model_zoo import DEFAULT_MODEL
 from ..reading.languages import RAPIDOCR_LANGUAGES
 from ..reading.reader import TextReader
 from ..reading.writing import to_hocr, to_txt

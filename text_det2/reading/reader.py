@@ -1,13 +1,14 @@
 """`TextReader`: from a picture to its text."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import cv2
+
 from ..errors import InputError, reporting_exhaustion
-from ..model_zoo.shipped import DEFAULT_MODEL, MODELS
+from ..model_zoo import DEFAULT_MODEL, MODELS
 from ..pictures.images import ImageSource, name_of
 from ..runtime.detector import TextDetector
 from ..runtime.result import TextResult
@@ -134,7 +135,7 @@ def _without_false_boxes(lines: list[ReadLine], sure_score: float) -> Iterator[R
 def open_recogniser(
     reader: str | UserFunction, language: str | None, device: str | None, threads: int | None
 ) -> Recogniser:
-    languages, threads = language_codes(language), threads or min(os.process_cpu_count() or 1, 8)
+    languages, threads = language_codes(language), threads or min(cv2.getNumberOfCPUs(), 8)
     if callable(reader):
         if languages:
             raise InputError("A language cannot be passed on to your own reader.")

@@ -13,7 +13,7 @@ from ..geometry.polygons import text_heights, to_shapes
 from ..geometry.quads import box_corners
 from ..geometry.windows import FRACTION_BITS, fixed_point
 from ..layout.lines import join_line
-from ..model_zoo.shipped import DEFAULT_MODEL
+from ..model_zoo import DEFAULT_MODEL
 from ..runtime.detector import TextDetector
 from ..runtime.result import TextResult
 from .marks import FAINT, find_marks

@@ -9,13 +9,14 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from ..errors import InputError, reporting_exhaustion
 from ..families import Look
 from ..families.backend import Backend
 from ..layout import arrange
-from ..model_zoo.shipped import DEFAULT_MODEL
+from ..model_zoo import DEFAULT_MODEL
 from ..pictures.images import ImageSource
 from ..search.maps import draw_maps
 from ..search.pyramid import find_words
@@ -28,12 +29,6 @@ from .sweep import sweep
 SIZE_RANGE = (32, 20_000)
 _SHORTEST_SPAN = 0.001  # a frame's time is no finer
 _MAX_WORKERS = 4  # each holds a picture and a tile's activations
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class TextDetector:
@@ -63,7 +58,7 @@ class TextDetector:
         if threads is not None and threads < 1:
             raise InputError(f"There must be at least one thread, not {threads}.")
         self._arguments = {"model": located(model), "device": device, "threads": threads}
-        self._threads = threads or min(_usable_cores(), 8)
+        self._threads = threads or min(cv2.getNumberOfCPUs(), 8)
         # The working directory may have changed by the time that `map` opens the model again.
         self._open = partial(open_model, located(model), device)
         self._opened = os.getpid(), self._open(self._threads)

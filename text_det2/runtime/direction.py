@@ -11,7 +11,7 @@ import onnxruntime
 from ..geometry.finish import finish
 from ..geometry.instance import TextInstance
 from ..layout.direction import QUARTERS
-from ..model_zoo.shipped import model_folder
+from ..model_zoo import model_folder
 from .sessions import open_stage
 
 _BATCH = 64  # bounds the memory for a picture of very many signs

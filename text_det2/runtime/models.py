@@ -7,8 +7,7 @@ from pathlib import Path
 from ..errors import InputError, MissingPackageError, require_training_stack
 from ..families.backend import Backend
 from ..families.manifest import is_run_folder
-from ..model_zoo import trained_config
-from ..model_zoo.shipped import MODELS, model_folder
+from ..model_zoo import MODELS, model_folder, trained_config
 from .onnx_backend import first_stages, open_export
 from .sessions import CudaError, has_cuda
 

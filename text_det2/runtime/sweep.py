@@ -6,7 +6,7 @@ import numpy as np
 
 from ..families import Look
 from ..families.backend import Backend
-from ..search.pyramid import first_scale, padded_tile, resize, tiles_of
+from ..search.pyramid import first_scale, padded_tiles, resize
 from ..search.sizing import scaled_size
 
 _CLOSE_PIXELS, _MOST_ENLARGED = 4_200_000, 2.0
@@ -23,8 +23,8 @@ def sweep(backend: Backend, picture: np.ndarray, threshold: float) -> Look:
     for scale in scales:
         image = resize(picture, *scaled_size(width, height, scale))
         back = np.divide((width, height), image.shape[1::-1])
-        for tile in tiles_of(image, settings):
-            look = backend(padded_tile(image, tile, settings), threshold)
+        for tile, part in padded_tiles(image, settings):
+            look = backend(part, threshold)
             corner = np.array(tile[:2]) * back
             words += [word.moved(back, corner) for word in look.words]
             traces += [] if look.traces is None else [look.traces * back + corner]

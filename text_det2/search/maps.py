@@ -5,7 +5,7 @@ import numpy as np
 
 from ..families.backend import Backend
 from ..pictures.drawing import draw_blocks_and_lines
-from .pyramid import first_scale, padded_tile, resize, tiles_of
+from .pyramid import first_scale, padded_tiles, resize
 from .sizing import scaled_size
 
 
@@ -14,8 +14,7 @@ def draw_maps(backend: Backend, picture: np.ndarray, size: int | None) -> np.nda
     (height, width), settings = picture.shape[:2], backend.settings
     image = resize(picture, *scaled_size(width, height, first_scale(backend, width, height, size)))
     blocks, lines = np.zeros(image.shape[:2], np.uint8), []
-    for tile in tiles_of(image, settings):
-        part = padded_tile(image, tile, settings)
+    for tile, part in padded_tiles(image, settings):
         cells, polygons = backend.family.maps(part, backend.run)
         shades = cv2.resize(cv2.convertScaleAbs(cells, alpha=255), part.shape[1::-1])
         seen = blocks[tile.top : tile.bottom, tile.left : tile.right]

@@ -1,6 +1,6 @@
 """Searching a whole picture: the scales that it needs, tile by tile, merged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -38,24 +38,22 @@ def first_scale(backend: Backend, width: int, height: int, size: int | None) -> 
     return min(settings.short_side / min(width, height), settings.max_side / max(width, height))
 
 
-def tiles_of(image: np.ndarray, settings: Settings) -> list[Tile]:
+def padded_tiles(image: np.ndarray, settings: Settings) -> Iterator[tuple[Tile, np.ndarray]]:
     height, width = image.shape[:2]
     is_tiled = settings.sizing == "pyramid"
-    return sizing.tiles(width, height) if is_tiled else [Tile(0, 0, width, height)]
-
-
-def padded_tile(image: np.ndarray, tile: Tile, settings: Settings) -> np.ndarray:
-    part = image[tile.top : tile.bottom, tile.left : tile.right]
-    below, right = (-side % settings.size_multiple for side in part.shape[:2])
-    return cv2.copyMakeBorder(part, 0, below, 0, right, cv2.BORDER_CONSTANT, value=settings.fill)
+    for tile in sizing.tiles(width, height) if is_tiled else [Tile(0, 0, width, height)]:
+        part = image[tile.top : tile.bottom, tile.left : tile.right]
+        below, right = (-side % settings.size_multiple for side in part.shape[:2])
+        border = 0, below, 0, right, cv2.BORDER_CONSTANT
+        yield tile, cv2.copyMakeBorder(part, *border, value=settings.fill)
 
 
 def _search(backend: Backend, image: np.ndarray, box: Sequence[int], threshold: float) -> Look:
     """What is seen in `image`, which is this `box` of the picture at some scale."""
     height, width = image.shape[:2]
     found, traces = [], []
-    for tile in tiles_of(image, backend.settings):
-        look = backend(padded_tile(image, tile, backend.settings), threshold)
+    for tile, part in padded_tiles(image, backend.settings):
+        look = backend(part, threshold)
         words, corner = look.words, np.array(tile[:2])
         found.append((tile, [word.moved(1.0, corner) for word in words] if corner.any() else words))
         traces += [] if look.traces is None else [look.traces + corner]

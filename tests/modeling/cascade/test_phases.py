@@ -1,7 +1,7 @@
 import pytest
 
 from text_det2 import InputError
-from text_det2.modeling.cascade import Schedule
+from text_det2.modeling.cascade.phases import Schedule
 
 PAPER = "ICDAR2015/cascade_VGG_16.yaml"
 

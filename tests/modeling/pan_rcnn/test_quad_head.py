@@ -4,7 +4,6 @@ import torch
 from text_det2.modeling.pan_rcnn.quad_head import (
     QuadPredictor,
     decode_quads,
-    encode_quads,
     favour_long,
 )
 
@@ -24,8 +23,10 @@ def test_equation_3_by_a_worked_example():
     box = torch.tensor([[10.0, 20, 110, 70]])  # 100 wide and 50 tall
     quad = torch.tensor([[[20.0, 20], [110, 30], [105, 70], [10, 55]]])
     offsets = torch.tensor([[[0.1, 0], [0, 0.2], [-0.05, 0], [0, -0.3]]])
-    torch.testing.assert_close(encode_quads(quad, box), offsets)
     torch.testing.assert_close(decode_quads(offsets, box), quad)
+    predictor = QuadPredictor(8, 1, beta=0, loss_weight=1, loss_units="box", score_ramp=())
+    loss = predictor.corner_loss(decode_quads(0 * offsets, box), quad, box)
+    assert loss.item() == pytest.approx(offsets.abs().sum().item())
 
 
 @pytest.mark.parametrize("units", ["box", "word"])

@@ -1,3 +1,1 @@
 """The multi-scale FCN with cascaded instance segmentation (He and colleagues, 2017)."""
-
-from .phases import Schedule as Schedule

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from ...families.cascade.family import BLOCKS, ENGLISH, INSTANCES, LINES
-from ...geometry.polygons import joined_pieces, signed_area
-from ..instances import flat_outlines
+from ...geometry.polygons import signed_area
+from ..instances import labelled_outlines
 from ..text_model import file_names
 from .networks import BlockFCN
 from .samples import Picture, Sampler
@@ -49,7 +49,7 @@ def padded_images(
 
 
 def _labels(record: dict[str, Any]) -> tuple[Words, np.ndarray]:
-    polygons = [joined_pieces(pieces) for pieces in flat_outlines(record["instances"])]
+    polygons = labelled_outlines(record["instances"])
     texts = record.get("texts", [None] * len(polygons))
     kept = [index for index, polygon in enumerate(polygons) if signed_area(polygon)]
     boxes = record["dont_care"].tensor.cpu().numpy() if "dont_care" in record else np.zeros((0, 4))

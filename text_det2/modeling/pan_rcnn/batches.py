@@ -9,14 +9,9 @@ from detectron2.structures import Boxes, Instances
 from torch import Tensor
 
 from ...data.text_map import paint_text_map
-from ...geometry.polygons import joined_pieces
 from ...geometry.quads import quads_of
-from ..instances import flat_outlines
+from ..instances import labelled_outlines
 from ..text_model import file_names
-
-
-def _outlines(words: Instances) -> list[np.ndarray]:
-    return [joined_pieces(pieces) for pieces in flat_outlines(words)]
 
 
 class Truth(NamedTuple):
@@ -37,7 +32,10 @@ class Truth(NamedTuple):
         if isinstance(words, Truth):
             return words
         counts, none = [len(part) for part in words], words[0].gt_boxes.tensor.new_zeros(1, 4)
-        polygons = [np.zeros((4, 2)), *(polygon for part in words for polygon in _outlines(part))]
+        polygons = [
+            np.zeros((4, 2)),
+            *(polygon for part in words for polygon in labelled_outlines(part)),
+        ]
         outlines = np.empty((len(polygons), max(map(len, polygons)), 2), np.float32)
         for row, polygon in zip(outlines, polygons, strict=True):
             row[: len(polygon)], row[len(polygon) :] = polygon, polygon[-1]
@@ -95,4 +93,6 @@ def _of_one_size(tensors: list[Tensor], fill: Tensor | float) -> list[Tensor]:
 def _painted(sample: dict[str, Any]) -> Tensor:
     words = sample["instances"]
     every = np.ones(len(words), bool)
-    return torch.from_numpy(paint_text_map(words.image_size, _outlines(words), every, every))
+    return torch.from_numpy(
+        paint_text_map(words.image_size, labelled_outlines(words), every, every)
+    )

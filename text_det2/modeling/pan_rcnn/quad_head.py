@@ -15,22 +15,11 @@ from ..layers import dataclass_module, init_gaussian
 from .convex import make_convex
 
 
-def _corners_and_sizes(boxes: Tensor) -> tuple[Tensor, Tensor]:
+def decode_quads(offsets: Tensor, boxes: Tensor) -> Tensor:
+    """Eq. 3: (R, 4, 2) offsets are from the same corners of (R, 4) boxes, in those boxes' sizes."""
     left, top, right, bottom = boxes.unbind(dim=1)
     corners = torch.stack([left, top, right, top, right, bottom, left, bottom], dim=1)
-    return corners.reshape(-1, 4, 2), (boxes[:, 2:] - boxes[:, :2])[:, None]
-
-
-def encode_quads(quads: Tensor, boxes: Tensor) -> Tensor:
-    """Eq. 3: each corner's offset from the same corner of its box, in box sizes. (..., R, 4, 2)."""
-    corners, sizes = _corners_and_sizes(boxes)
-    return (quads - corners) / sizes
-
-
-def decode_quads(offsets: Tensor, boxes: Tensor) -> Tensor:
-    """The inverse of `encode_quads`."""
-    corners, sizes = _corners_and_sizes(boxes)
-    return corners + offsets * sizes
+    return corners.reshape(-1, 4, 2) + offsets * (boxes[:, 2:] - boxes[:, :2])[:, None]
 
 
 def _in_word_units(errors: Tensor, quads: Tensor) -> Tensor:
@@ -116,7 +105,7 @@ class QuadPredictor(nn.Module):
             errors = _in_word_units(quads - shifted, wanted)
         else:
             assert boxes is not None
-            errors = encode_quads(quads, boxes) - encode_quads(shifted, boxes)
+            errors = (quads - shifted) / (boxes[:, 2:] - boxes[:, :2])[:, None]
         errors = errors * self.offset_scale
         loss = F.smooth_l1_loss(errors, torch.zeros_like(errors), beta=self.beta, reduction="none")
         return loss.sum(dim=(2, 3)).amin(dim=0)
