@@ -139,6 +139,8 @@ KEYS = {
     # off.
     "MODEL.CASCADE.ENGLISH_THRESH": _key(0.0, SHARE),
     "MODEL.CASCADE.BLOCKS.THRESHOLD": _key(0.5, SHARE),  # On the block map
+    # In detection, the block FCN sees its input at about this scale. Crops keep all their detail.
+    "MODEL.CASCADE.BLOCKS.SCALE": _key(1.0, SHARE, POSITIVE),
     # Blocks up to so many cells apart share a crop. A cell is 4 pixels.
     "MODEL.CASCADE.BLOCKS.BRIDGE": _key(0),
     # Around a block, in its short sides or, with `TEXT_HEIGHT`, in text heights
@@ -162,6 +164,9 @@ KEYS = {
     # A block's instances are united if they share more of the smaller one, or if each reaches the
     # other's line.
     "MODEL.CASCADE.INSTANCES.MERGE_OVERLAP": _key(0.5, SHARE),
+    # In a view with so many sure, straight lines of small print, IA-CNN sees only a few of those,
+    # and the rest become rectangles. It needs `TEXT_HEIGHT`. 0 is off.
+    "MODEL.CASCADE.INSTANCES.CROWD": _key(0),
     # Of words in the block map. This and the other lengths are in text heights.
     "MODEL.CASCADE.TARGETS.DILATION": _key(0.1),
     "MODEL.CASCADE.TARGETS.LINE_WIDTH": _key(0.6),  # Of centre lines

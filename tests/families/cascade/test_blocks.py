@@ -48,3 +48,19 @@ def test_a_slanted_line_is_cropped_along_itself(word):
 def test_close_words_share_a_crop(word):
     maps = maps_of(*((word(x, 600, 80, 24).quad, 24) for x in (300, 388, 600)))
     assert [len(finder(bridge=n, text_height=24)(maps)) for n in (0, 2)] == [3, 2]
+
+
+def test_maps_of_a_reduced_image_are_in_the_images_own_units():
+    image, shapes = np.zeros((256, 512, 3), np.uint8), []
+    image[64:96, 128:384] = 255
+
+    def network(pixels):
+        shapes.append(pixels.shape[1:3])
+        ink = pixels[0, ..., 0] / np.float32(255)
+        cells = ink[2::STRIDE, 2::STRIDE]
+        return np.array([[cells, np.full_like(cells, to_log_height(ink.sum(axis=0).max()))]])
+
+    whole, reduced = (finder(scale=scale).maps(image, network) for scale in (1.0, 0.75))
+    assert shapes == [(256, 512), (192, 384)]
+    assert ((reduced[0] > 0.5) == (whole[0] > 0.5)).mean() > 0.999
+    assert reduced[1] == pytest.approx(whole[1], abs=0.01)

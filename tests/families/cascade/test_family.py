@@ -124,6 +124,27 @@ def test_an_instance_scores_its_quality_and_not_its_mask(word):
     assert found.score == pytest.approx(0.3)
 
 
+@pytest.mark.parametrize("angle", [0, 20, 90])
+@pytest.mark.parametrize(
+    ("crowd", "quality", "seen"), [(25, 0.9, 13), (26, 0.9, 25), (25, 0.3, 25)]
+)
+def test_plain_lines_in_a_crowd_follow_a_few_examples(word, angle, crowd, quality, seen):
+    centres, calls = [(x, y) for x in range(60, 500, 100) for y in range(60, 500, 100)], []
+    words = [word(*centre, 72, 24, angle) for centre in centres]
+    decoder = replace(LITE, instances=replace(LITE.instances, crowd=crowd))
+    lines = [word(*centre, 56, 10, angle) for centre in centres]
+    assert_are(decode(decoder, words, lines, calls, quality=quality), words)
+    assert sum(calls) == 1 + len(words) + seen  # the picture, its blocks, and then IA-CNN's crops
+
+
+def test_a_broken_line_in_a_crowd_is_still_one_word(word):
+    centres = [(x, y) for x in range(60, 500, 100) for y in range(100, 500, 80)]
+    words = [word(256, 30, 140, 24), *(word(*centre, 72, 24) for centre in centres)]
+    lines = [word(x, 30, 56, 10) for x in (223, 289)] + [word(*c, 56, 10) for c in centres]
+    decoder = replace(LITE, instances=replace(LITE.instances, crowd=10))
+    assert_are(decode(decoder, words, lines), words)
+
+
 def test_the_classifier_drops_what_it_doubts(word):
     words = [word(256, y, 120, 24) for y in (100, 300)]
     lines = [word(256, y, 110, 12) for y in (100, 300)]

@@ -1,7 +1,7 @@
 """From the block FCN's map to the crops that TL-CNN looks at."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from ...geometry.frames import box_frames, enclosing_frame, frame_sides, with_sides
 from ...geometry.polygons import bounding_box
 from ...geometry.windows import Window
-from .maps import HEIGHTS, LOG_HEIGHT, PROBABILITY, STRIDE, from_log_height
+from .maps import HEIGHTS, LOG_HEIGHT, PROBABILITY, SIZE_MULTIPLE, STRIDE, from_log_height
 
 _BAND = 1.3  # octaves of text height that one crop serves
 _REACH = 0.8  # bands from a crop's own height: a word between two bands is whole in both
@@ -55,6 +55,18 @@ class BlockFinder:
     margin: float
     crop_side: Sequence[int]
     text_height: float
+    scale: float = 1.0
+
+    def maps(self, image: np.ndarray, network: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """The (C, H / 4, W / 4) maps of an image, which the `network` sees at about `scale`."""
+        size = np.array(image.shape[1::-1])
+        seen = np.ceil(size * self.scale / SIZE_MULTIPLE).astype(int) * SIZE_MULTIPLE
+        if (seen >= size).all():
+            return network(image[None])[0]
+        maps = network(cv2.resize(image, seen.tolist())[None])[0]
+        maps = np.stack([cv2.resize(cells, (size // STRIDE).tolist()) for cells in maps])
+        maps[LOG_HEIGHT:] += np.log2(size / seen).mean()
+        return maps
 
     def __call__(self, maps: np.ndarray) -> list[Block]:
         """The blocks of (C, H, W) maps."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -16,8 +17,10 @@ from .blocks import Block, BlockFinder
 from .centre_lines import Line, LineFinder
 from .instances import InstanceFinder, with_line
 from .maps import PROBABILITY
+from .plain_lines import PlainLines
 
 PATCH_SHAPE = (32, 96)  # what the English classifier sees of a word
+_AGREEING = 0.8  # of the plain lines that IA-CNN sees must be words, or it sees them all
 
 STAGES = BLOCKS, LINES, INSTANCES, ENGLISH = "blocks", "lines", "instances", "english"
 
@@ -69,21 +72,22 @@ class CascadeFamily(Family):
         cut = Cutter(image, self.fill)
         _, blocks, lines = self.find_lines(image, run, cut)
         lines = [line for line in lines if self._score(line, 1.0) >= threshold]
-        if self.instances.crop_size:
-            windows = [self.instances.window(line.polygon, line.text_height) for line in lines]
+        outlined = partial(self._outlined, lines, blocks, run, cut)
+        plain = PlainLines(lines, self.instances.crowd)
+        found = outlined(sorted(set(range(len(lines))) - set(plain.rest)))
+        examples = {i: found[i] for i in plain.examples if i in found and found[i].score > 0.5}
+        if len(examples) > _AGREEING * len(plain.examples):
+            quads = plain.quads({index: word.polygon for index, word in examples.items()})
+            quality = float(np.median([word.score for word in examples.values()]))
+            found |= zip(plain.rest, (TextInstance(q, q, quality) for q in quads), strict=True)
         else:
-            of_blocks = [block.window for block in blocks]
-            windows = [of_blocks[line.block] for line in lines]
+            found |= outlined(plain.rest)
 
         words, sources = [], []
-        for index, maps in _on_crops(run, INSTANCES, windows, cut, lines):
-            mask = maps[PROBABILITY]
-            polygon = mask_outline(mask, windows[index].frame)
-            if polygon is not None:
-                score = self._score(lines[index], float(maps[-1][mask > 0.5].mean()))
-                if score >= threshold:
-                    words.append(TextInstance(polygon, enclosing_rectangle(polygon), score))
-                    sources.append(lines[index])
+        for index, word in found.items():
+            if (score := self._score(lines[index], word.score)) >= threshold:
+                words.append(TextInstance(word.polygon, word.quad, score))
+                sources.append(lines[index])
         words = self.instances.merged(words, sources)
         return Look(self._in_english(words, run, cut) if self.english_threshold else words)
 
@@ -95,7 +99,7 @@ class CascadeFamily(Family):
         self, image: np.ndarray, run: Runner, cut: Cutter
     ) -> tuple[np.ndarray, list[Block], list[Line]]:
         """What the first two networks find: probabilities by cell, the blocks and the lines."""
-        maps = run(BLOCKS, image[None])[0][0]
+        maps = self.blocks.maps(image, lambda pixels: run(BLOCKS, pixels)[0])
         blocks, block_map = self.blocks(maps), maps[PROBABILITY]
         windows = [block.window for block in blocks]
         lines = [
@@ -104,6 +108,24 @@ class CascadeFamily(Family):
             for line in self.lines(crop_maps, windows[index], blocks[index], index, block_map)
         ]
         return block_map, blocks, lines
+
+    def _outlined(
+        self, lines: list[Line], blocks: list[Block], run: Runner, cut: Cutter, indices: list[int]
+    ) -> dict[int, TextInstance]:
+        """IA-CNN's instance, with its own score, for each line of these `indices` that has one."""
+        lines = [lines[index] for index in indices]
+        if self.instances.crop_size:
+            windows = [self.instances.window(line.polygon, line.text_height) for line in lines]
+        else:
+            of_blocks = [block.window for block in blocks]
+            windows = [of_blocks[line.block] for line in lines]
+        found = {}
+        for number, maps in _on_crops(run, INSTANCES, windows, cut, lines):
+            mask = maps[PROBABILITY]
+            if (polygon := mask_outline(mask, windows[number].frame)) is not None:
+                score = float(maps[-1][mask > 0.5].mean())
+                found[indices[number]] = TextInstance(polygon, enclosing_rectangle(polygon), score)
+        return found
 
     def _score(self, line: Line, instance_probability: float) -> float:
         block, centre, instance = self.score_weights

@@ -26,6 +26,7 @@ class InstanceFinder:
     crop_size: Sequence[int]
     margins: Sequence[float]
     merge_overlap: float
+    crowd: int = 0
 
     def window(self, polygon: np.ndarray, text_height: float) -> Window:
         """The crop, of `crop_size`, around the line that `polygon` surrounds."""

@@ -9,6 +9,7 @@ from detectron2.modeling import Backbone
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ...families.cascade.maps import SIZE_MULTIPLE
 from ..backbone.trunk import pyramid_inputs
 from ..layers import conv_block, init_gaussian
 
@@ -57,7 +58,7 @@ def _prediction(width: int, outputs: int, std: float) -> nn.Conv2d:
 class BlockFCN(nn.Module):
     """One network at three scales, and a joint prediction from all of them."""
 
-    size_divisibility = int(16 / min(SCALES))
+    size_divisibility = SIZE_MULTIPLE
 
     def __init__(
         self, trunk: Backbone, widths: Sequence[int], outputs: int, skips: bool, init_std: float
