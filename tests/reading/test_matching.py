@@ -18,6 +18,7 @@ ADDRESS = r"[\w.]+@\w+\.\w+"
         (ADDRESS, "to ana＠shop.example now", "ana＠shop.example"),
         ("Jane Doe", "Dear JANE\nDoe and John Doe", "JANE Doe"),
         (r"\d{3} \d{4}", "call 555 O1l7 today", "555 O1l7"),
+        (r"\+\d\d \d{3} \d{4}", "call +73 555 01 84 today", "+73 555 01 84"),
         (r"sk_live_\w{8,}", "key sk live a1b2c3d4 ends", "sk live a1b2c3d4"),
         (r"AKIA\w{4,}", "key AKIA12AB\n3C4D ends", "AKIA12AB 3C4D"),
         (r"sk_live_\w{4,}", "key sk_ live _D8IK45 lVCu ends", "sk_ live _D8IK45 lVCu"),

@@ -46,6 +46,13 @@ def test_a_match_is_hidden_whole_though_its_box_is_short(typeset, word):
     assert (ink[60:] == (page.image[60:] < 255).any(axis=2)).all()
 
 
+def test_a_match_is_hidden_though_the_boxes_miss_its_middle(typeset, word):
+    page = typeset([(10, 10, ["warehouse@stockholm.example"])])
+    right = page.instances[0].box[2]
+    ends = [[word(45, 28, 70, 30)], [word(right - 55, 28, 110, 30)]]
+    assert not redacted(TextResult(page.image, ends), match=[r"^w\w+@\w+\.example"]).any()
+
+
 @pytest.mark.parametrize(("answer", "stays"), [("Hello", True), (("717", 0.7), False), ("", False)])
 def test_what_is_not_read_surely_is_hidden(typeset, answer, stays):
     page = typeset([(10, 10, ["Hello"])])

@@ -1,13 +1,19 @@
 """Marks on a plain ground that could be letters. They come from the pixels, with no model."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
+import shapely
+
+from ..geometry.groups import connected_groups
 
 # Steps between neighbouring pixels, in grey levels. A mark is a patch of faint and sharp ones.
 FAINT, _SHARP = 10, 28
 _TALLEST = 64  # pixels; larger letters are left to the model
 _SPECK = 7  # pixels of height, with the patch's rim, below which a mark is a dot or a dash
 _LEAST_FILL = 0.3  # of its box: a button's or a cell's frame fills less
+_SPACE = 0.15  # of a row's height, between the rims of two words
 _BAND = 2048  # rows at a time, which bounds the memory
 
 
@@ -23,6 +29,19 @@ def find_marks(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         bands.append(boxes[(top <= boxes[:, 1]) & (boxes[:, 1] < top + _BAND)])
     boxes = np.concatenate(bands).astype(float)
     return boxes, boxes[:, 3] - boxes[:, 1] >= _SPECK
+
+
+def rows_through(boxes: np.ndarray, is_chosen: np.ndarray) -> Iterator[np.ndarray]:
+    """Each row of several marks that holds a chosen one, as the (K, 4) boxes of its words."""
+    heights = boxes[:, 3:] - boxes[:, 1:2]
+    reach = shapely.box(*(boxes + heights * np.array([-0.5, 0.3, 0.5, -0.3])).T)
+    for group in connected_groups(len(boxes), shapely.STRtree(reach).query(reach).T.tolist()):
+        if len(group) > 1 and is_chosen[group].any():
+            lefts, tops, rights, bottoms = boxes[group][boxes[group, 0].argsort()].T
+            rights, top, bottom = np.maximum.accumulate(rights), tops.min(), bottoms.max()
+            is_space = lefts[1:] - rights[:-1] > _SPACE * (bottom - top)
+            ends = lefts[np.append(True, is_space)], rights[np.append(is_space, True)]
+            yield np.array([(left, top, right, bottom) for left, right in zip(*ends, strict=True)])
 
 
 def _boxes(image: np.ndarray) -> np.ndarray:

@@ -95,6 +95,14 @@ def _with_pieces(
 ) -> np.ndarray:
     """Also the tokens that match once they are joined, with as few others as will do."""
     is_hit = is_whole.copy()
+    for at in range(1, len(tokens)):  # one false space, in a match that has true ones too
+        if not (is_whole[at - 1] or is_whole[at]):
+            start = max(at - _MOST_PIECES, 0)
+            near = tokens[start : at + _MOST_PIECES]
+            breaks = [" " * (index != at - 1) for index in range(start, start + len(near))]
+            touched = _touched(pattern, near, breaks)
+            if touched[at - start - 1] and touched[at - start]:
+                is_hit[start : start + len(near)] |= touched
     for count in range(2, _MOST_PIECES + 1):
         was_hit = is_hit.tolist()
         for start in range(len(tokens) - count + 1):

@@ -16,7 +16,7 @@ from ..layout.lines import join_line
 from ..model_zoo import DEFAULT_MODEL
 from ..runtime.detector import TextDetector
 from ..runtime.result import TextResult
-from .marks import FAINT, find_marks
+from .marks import FAINT, find_marks, rows_through
 from .matching import compile_pattern, matching_words
 from .reader import open_recogniser, read_found
 from .recognition import UserFunction
@@ -71,18 +71,31 @@ class Redactor:
             hidden = np.concatenate([known, _padded(texts), marks[is_letter]])
             return _filled(found, _with_marks(hidden, marks))
 
-        loose = _texts(box_corners(boxes[is_letter][_is_bare(marks[is_letter], known)]))
-        loose, surplus = loose[:_MOST_READ], loose[_MOST_READ:]
-        lines = [*found.words_by_line, *([word] for word in (*found.specks, *loose))]
+        secret, shown = self._sorted(found, boxes[is_letter], _is_bare(marks[is_letter], known))
+        unread = [*compress(words, _is_bare(_shapes(words), known)), *_texts(traces)]
+        secret += [text for text in unread if not _is_blank(found.image, is_known, text)]
+        is_shown = _is_on(_filled(found, _shapes(shown)), (boxes[:, :2] + boxes[:, 2:]) / 2)
+        return _filled(found, _with_marks(_padded(secret), marks[~is_shown]))
+
+    def _sorted(
+        self, found: TextResult, marks: np.ndarray, is_loose: np.ndarray
+    ) -> tuple[list[TextInstance], list[ReadInstance]]:
+        """What to hide and what may stay, of the words and of the (N, 4) marks that are in none."""
+        assert self._recogniser
+        loose = _texts(box_corners(marks[is_loose]))
+        lines = [*found.words_by_line, *([word] for word in found.specks + loose[:_MOST_READ])]
         read = read_found(self._recogniser, TextResult(found.image, lines), repr(found), 0)
         secret = matching_words(read, self._patterns) | _unsure(read, self._recogniser.trusted)
-        runs = (groupby(line, secret.__contains__) for line in read.words_by_line)
+        # Where the boxes miss part of a string, none of its pieces may match.
+        rows = [_texts(box_corners(row)) for row in rows_through(marks, is_loose)][:_MOST_READ]
+        again = read_found(self._recogniser, TextResult(found.image, rows), repr(found), 1)
+        secret |= matching_words(again, self._patterns)
+        runs = (
+            groupby(line, secret.__contains__) for line in read.words_by_line + again.words_by_line
+        )
         joined = [join_line([*run]) for line in runs for is_secret, run in line if is_secret]
-        unread = [*compress(words, _is_bare(_shapes(words), known)), *_texts(traces), *surplus]
-        unread = [text for text in unread if not _is_blank(found.image, is_known, text)]
-        shown = _shapes([word for word in read.instances if word.score and word not in secret])
-        is_shown = _is_on(_filled(found, shown), (boxes[:, :2] + boxes[:, 2:]) / 2)
-        return _filled(found, _with_marks(_padded([*secret, *joined, *unread]), marks[~is_shown]))
+        shown = [word for word in read.instances if word.score and word not in secret]
+        return [*secret, *joined, *loose[_MOST_READ:]], shown
 
 
 def _unsure(read: ReadResult, trusted: float) -> set[ReadInstance]:

@@ -54,7 +54,7 @@ def read_line(line: Line, transcript: Transcript, margin: float) -> ReadLine:
         for character, before, index in zip(token, indices[:1] + indices, indices, strict=False):
             # A recogniser leaves out spaces that the boxes show. Chinese and Japanese have none.
             if index != before and is_spaced[min(before, index)] and not _is_wide(character.text):
-                text += " "
+                text += "" if character.text in ".,_@" or text.endswith(("_", "@")) else " "
             text += " " if words[index].unread else character.text
         text += " "
     text = " ".join(text.split())
