@@ -17,6 +17,15 @@ def export(
     threshold: Annotated[
         float | None, typer.Option(min=0, max=1, help="Store this one, not the config's.")
     ] = None,
+    int8: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="PICTURES",
+            exists=True,
+            file_okay=False,
+            help="Run the trunk in eight bits, calibrated on this folder. May be repeated.",
+        ),
+    ] = None,
     imports: Imports = None,
 ) -> None:
     """Write a trained model as ONNX, for `detect` to run without PyTorch."""
@@ -31,5 +40,5 @@ def export(
     cfg = trained_config(model)
     if threshold is not None:
         cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST = threshold
-    export_model(cfg, output)
+    export_model(cfg, output, int8 or ())
     print(f"Exported. Run it with: text-det2 detect --model {output} PICTURES", file=sys.stderr)

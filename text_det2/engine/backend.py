@@ -1,6 +1,7 @@
 """Detectron2 models behind the runtime, so that evaluation and `detect` are the same code."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -128,8 +129,11 @@ def open_checkpoint(cfg: CfgNode, device: str | None, threads: int) -> Backend:
     return backend_of(cfg, load_trained(cfg))
 
 
-def export_model(cfg: CfgNode, folder: Path) -> None:
-    """Write the model of `cfg`, with the weights of MODEL.WEIGHTS, into `folder` as ONNX."""
+def export_model(cfg: CfgNode, folder: Path, int8: Sequence[Path] = ()) -> None:
+    """Write the model of `cfg`, with the weights of MODEL.WEIGHTS, into `folder` as ONNX.
+
+    Given folders of pictures as `int8`, its trunk runs in eight bits, calibrated on them.
+    """
     cfg = cfg.clone()
     cfg.merge_from_list(["MODEL.DEVICE", "cpu"])
     model = load_trained(cfg)
@@ -138,4 +142,4 @@ def export_model(cfg: CfgNode, folder: Path) -> None:
             f"Only a model of a family ({', '.join(STAGES)}) can be exported. "
             "`detect --model` runs any other from its run folder."
         )
-    write_export(stages, _settings(cfg, stages.size_multiple), folder)
+    write_export(stages, _settings(cfg, stages.size_multiple), folder, int8)

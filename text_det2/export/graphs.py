@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,12 +16,16 @@ from ..families import FAMILIES, Array
 from ..families.backend import Settings
 from ..families.manifest import MANIFEST_KEY, stage_file, write_manifest
 from ..modeling.stages import Stages
+from .calibration import calibration_crops
+from .quantisation import quantised
 
 OPSET = 17  # RoIAlign is exact from 16
 
 
 @torch.no_grad()
-def write_export(stages: Stages, settings: Settings, folder: Path) -> None:
+def write_export(
+    stages: Stages, settings: Settings, folder: Path, int8: Sequence[Path] = ()
+) -> None:
     """Write the stages of a model on the CPU into `folder`, in the place of any earlier export."""
     files: dict[Path, bytes] = {}
     examples: dict[str, Tensor] = {}
@@ -28,6 +33,7 @@ def write_export(stages: Stages, settings: Settings, folder: Path) -> None:
         tensors = [examples[a.name] if a.name in examples else _example(a) for a in inputs]
         graph = _folded(_traced(stages, name, tensors))
         if not files:
+            graph = quantised(graph, calibration_crops(int8)) if int8 else graph
             manifest = write_manifest(settings, stages.family)
             onnx.helper.set_model_props(graph, {MANIFEST_KEY: manifest})
         files[stage_file(folder, name)] = graph.SerializeToString()
