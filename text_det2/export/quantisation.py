@@ -86,9 +86,9 @@ class _Quantiser:
     def write(self, name: str, x: _Bytes, result: str) -> None:
         self.known[name], scale, zero = x, np.float32(x.scale), np.uint8(x.zero)
         stored = self.add("QuantizeLinear", result, scale, zero, output=f"{name}/bytes")
-        if x.step.min() < x.scale:
-            scale, zero = x.step.flatten().numpy(), np.full(len(x.step), zero)
-        self.add("DequantizeLinear", stored, scale, zero, output=name)  # for layers in floats
+        per_channel = x.step.flatten().numpy(), np.full(len(x.step), zero)
+        ranges = per_channel if x.step.min() < x.scale else (scale, zero)
+        self.add("DequantizeLinear", stored, *ranges, output=name)  # for layers in floats
 
     def start(self, pictures: np.ndarray) -> None:
         """The pixels are bytes already. Their normalisation goes into the first weights."""
