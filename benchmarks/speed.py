@@ -1,7 +1,7 @@
 """Time and peak memory beside RapidOCR's default detector, from file to polygons.
 
 python benchmarks/speed.py DATASETS --peer PEER_PYTHON [--models M...]
-    [--keep FOLDER] [--only CASE...]
+    [--runtimes onnxruntime openvino] [--keep FOLDER] [--only CASE...]
 
 Run it with the Python of a plain `pip install .`, on an idle machine. peer.py says what
 PEER_PYTHON is. The sides take turns, and a case that is repeated gives its median.
@@ -32,9 +32,6 @@ for path in rest:
     detect(path)
 print((time.perf_counter() - start) / len(rest))
 """
-PEER_WARM = WARM.format(
-    setup=f"sys.path.append({str(HERE)!r}); from peer import open_peer; detect = open_peer()"
-)
 
 
 class Cost(NamedTuple):
@@ -46,6 +43,11 @@ def ours(model: str, warm: bool) -> list:
     setup = f"from text_det2 import TextDetector; detect = TextDetector({model!r})"
     cold = ["-m", "text_det2", "detect", "--model", model]
     return [sys.executable, *(["-c", WARM.format(setup=setup)] if warm else cold)]
+
+
+def theirs(python: str, runtime: str, warm: bool) -> list:
+    setup = f"sys.path.append({str(HERE)!r}); import peer; detect = peer.open_peer({runtime!r})"
+    return [python, *(["-c", WARM.format(setup=setup)] if warm else [HERE / "peer.py", runtime])]
 
 
 def measure(command: list, output: Path, times_itself: bool = False) -> Cost:
@@ -75,35 +77,41 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="leave the pictures and detections here")
     parser.add_argument("--only", nargs="+", metavar="CASE")
     parser.add_argument("--models", nargs="+", default=["pan", "cascade"])
+    parser.add_argument("--runtimes", nargs="+", default=["onnxruntime"], help="of the peer")
     arguments = parser.parse_args()
     scratch = tempfile.TemporaryDirectory()
     folder = arguments.keep or Path(scratch.name)
     street = arguments.datasets / "icdar2015/ch4_test_images"
     signs = arguments.datasets / "total_text/test_images"
+    receipts = arguments.datasets / "sroie/train_images"
     # In another process, since a child's peak memory starts from its parent's.
-    subprocess.run([sys.executable, HERE / "speed_inputs.py", street, signs, folder], check=True)
+    subprocess.run(
+        [sys.executable, HERE / "speed_inputs.py", street, signs, receipts, folder], check=True
+    )
 
     beside_peer = {  # the input, repeats, and whether the process is warm
         "icdar2015": (street, 1, False),
         "total_text": (signs, 1, False),
         "photos": (folder / "photos", 1, False),
         "photos_warm": (folder / "photos", 1, True),
-        "pages": (folder / "pages", 3, False),
+        "receipts": (folder / "receipts", 1, False),
+        "pages": (folder / "pages", 1, False),
         "pages_warm": (folder / "pages", 3, True),
         "warm": (street, 3, True),
         "cold": (street / "img_1.jpg", 7, False),
     }
     for case, (path, repeats, warm) in beside_peer.items():
         if case in (arguments.only or beside_peer):
-            other = [arguments.peer, *(["-c", PEER_WARM] if warm else [HERE / "peer.py"])]
-            commands = [*([*ours(model, warm), path] for model in arguments.models), [*other, path]]
-            sides = [*(Path(model).name for model in arguments.models), "peer"]
+            commands = [[*ours(model, warm), path] for model in arguments.models]
+            commands += [[*theirs(arguments.peer, r, warm), path] for r in arguments.runtimes]
+            sides = [Path(side).name for side in arguments.models + arguments.runtimes]
             outputs = [folder / f"{case}_{side}.jsonl" for side in sides]
-            *costs, peer = medians(commands, outputs, repeats, warm)
-            for model, cost in zip(arguments.models, costs, strict=True):
+            costs = list(zip(sides, medians(commands, outputs, repeats, warm), strict=True))
+            count = len(arguments.models)
+            for (model, cost), (runtime, peer) in product(costs[:count], costs[count:]):
                 print(
-                    f"{model}, {case}: {cost.seconds:.3f} s against {peer.seconds:.3f} s, "
-                    f"{peer.seconds / cost.seconds:.2f} times the speed; "
+                    f"{model}, {case}: {cost.seconds:.3f} s against {peer.seconds:.3f} s "
+                    f"on {runtime}, {peer.seconds / cost.seconds:.2f} times the speed; "
                     f"{cost.megabytes:.0f} MB against {peer.megabytes:.0f} MB",
                     flush=True,
                 )

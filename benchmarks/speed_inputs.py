@@ -38,7 +38,7 @@ def mosaic(sources: list[Path], columns: int, rows: int) -> Image.Image:
     return image
 
 
-def main(street: Path, signs: Path, folder: Path) -> None:
+def main(street: Path, signs: Path, receipts: Path, folder: Path) -> None:
     rng, streets = np.random.default_rng(0), sorted(street.iterdir())
     sources = streets[:15] + sorted(signs.iterdir())[:15]
     cases = {
@@ -54,6 +54,9 @@ def main(street: Path, signs: Path, folder: Path) -> None:
             (folder / name).mkdir(parents=True)
             for number, image in enumerate(images):
                 image.save(folder / name / f"{number:02}.jpg", quality=90)
+    (folder / "receipts").mkdir(exist_ok=True)
+    for path in sorted(receipts.glob("*0.jpg"))[:40]:  # of the validation slice
+        shutil.copyfile(path, folder / "receipts" / path.name)
     for factor in (1, 10):
         (folder / f"files_{factor}").mkdir(exist_ok=True)
         for number in range(40 * factor):
