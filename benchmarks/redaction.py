@@ -162,7 +162,7 @@ def read_again(folder: Path) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=3, help="0, 1 and 2 were used for tuning")
+    parser.add_argument("--seed", type=int, default=4, help="0 to 3 were used for tuning")
     parser.add_argument("--pages", type=int, default=3, help="of each theme and scale")
     parser.add_argument("--model", default="pan")
     parser.add_argument("--keep", type=Path, help="a new folder for the pictures")

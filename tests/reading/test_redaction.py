@@ -53,6 +53,13 @@ def test_a_match_is_hidden_though_the_boxes_miss_its_middle(typeset, word):
     assert not redacted(TextResult(page.image, ends), match=[r"^w\w+@\w+\.example"]).any()
 
 
+def test_a_second_box_on_the_start_of_a_match_is_hidden_too(typeset, word):
+    image = typeset([(10, 10, ["warehouse@shop.example"])]).image
+    found = TextResult(image, [[word(80, 28, 140, 30)], [word(220, 28, 260, 30)]])
+    answers = lambda crops: ["a@b" if c.shape[1] > 250 else "warehouse" for c in crops]  # noqa: E731
+    assert not redacted(found, match=["^a@b$"], reader=answers).any()
+
+
 @pytest.mark.parametrize(("answer", "stays"), [("Hello", True), (("717", 0.7), False), ("", False)])
 def test_what_is_not_read_surely_is_hidden(typeset, answer, stays):
     page = typeset([(10, 10, ["Hello"])])

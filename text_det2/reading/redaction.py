@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from ..geometry.instance import TextInstance
+from ..geometry.overlap import overlaps
 from ..geometry.polygons import text_heights, to_shapes
 from ..geometry.quads import box_corners
 from ..geometry.windows import FRACTION_BITS, fixed_point
@@ -28,7 +29,8 @@ _BESIDE_UNSURE = 0.2  # of the usual doubt, the most for a word next to one that
 _MARGIN = 0.2
 _NEAR = 0.35  # from a fill to a mark that belongs to the same string
 _BARE = 0.6  # squared, the area outside all that was read from which a box holds something else
-_LEAST_MARGIN = 1.5  # pixels, for smoothed edges
+_SHARED = 0.4  # squared, the area in two boxes from which they have a letter in common
+_LEAST_MARGIN = 2.5  # pixels, for smoothed edges and the boxes of small print
 _MOST_READ = 500  # marks in no box. Any more are hidden unread, which bounds the time.
 _MOST_STEPS = 8  # from mark to mark
 
@@ -90,6 +92,7 @@ class Redactor:
         rows = [_texts(box_corners(row)) for row in rows_through(marks, is_loose)][:_MOST_READ]
         again = read_found(self._recogniser, TextResult(found.image, rows), repr(found), 1)
         secret |= matching_words(again, self._patterns)
+        secret |= _sharing_letters(read.instances, [*secret])
         runs = (
             groupby(line, secret.__contains__) for line in read.words_by_line + again.words_by_line
         )
@@ -108,6 +111,13 @@ def _unsure(read: ReadResult, trusted: float) -> set[ReadInstance]:
         unsure |= {*compress(line, is_beside & (doubts > _BESIDE_UNSURE * (1 - trusted)))}
     # A mark has no score. If it shows no letter either, it is an icon.
     return {word for word in unsure if word.score or any(map(str.isalnum, word.text))}
+
+
+def _sharing_letters(words: list[ReadInstance], secret: list[ReadInstance]) -> set[ReadInstance]:
+    """The words that lie over part of a secret one, as where its start was found twice."""
+    shapes = _shapes(words)
+    rows, _, shared = overlaps(shapes, _shapes(secret))
+    return {words[row] for row in rows[shared > _SHARED * text_heights(shapes[rows]) ** 2]}
 
 
 def _is_blank(image: np.ndarray, is_known: np.ndarray, text: TextInstance) -> bool:
