@@ -13,6 +13,7 @@ Times are those of the upright pages, and `--upright` tries no others.
 """
 
 import argparse
+import getpass
 import html
 import random
 import subprocess
@@ -125,7 +126,8 @@ def typeset(source: Path, folder: Path) -> Iterator[list[str]]:
             "<!doctype html><meta charset=utf-8>" + "".join(sheets), "utf-8"
         )
         pdf = page.with_suffix(".pdf")
-        options = ["--headless", "--no-sandbox", "--no-pdf-header-footer", f"--print-to-pdf={pdf}"]
+        options = ["--headless", "--no-pdf-header-footer", f"--print-to-pdf={pdf}"]
+        options += ["--no-sandbox"] * (getpass.getuser() == "root")  # or it would not start
         offline = ["--disable-background-networking", f"--user-data-dir={folder / 'profile'}"]
         subprocess.run(["chromium", *options, *offline, page], check=True, capture_output=True)
         yield [f"typeset, {name}", *(f"{pdf}:{n + 1}" for n in range(len(pdfium.PdfDocument(pdf))))]
