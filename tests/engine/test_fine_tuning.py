@@ -89,10 +89,10 @@ def test_by_default_the_model_stays_near_its_start(twins, stored, tmp_path, monk
     paths = cfg.MODEL.WEIGHTS, run / "model_final.pth", run / "model_best.pth"
     start, final, kept = (read_checkpoint(path)["model"] for path in paths)
     moved = [key for key in start if not start[key].equal(final[key])]
-    assert moved and not any("running_" in key for key in moved)
-    share = fine_tuning._LEARNT_SHARE
-    assert all(kept[k].allclose(start[k].lerp(final[k], share), atol=1e-6) for k in moved)
+    assert moved and not any("running_" in key or "bottom_up" in key for key in moved)
+    assert all(kept[key].equal(final[key]) for key in moved)
     again = model_zoo.trained_config(run)
+    assert "synthetic" in again.DATASETS.TRAIN
     assert again.SOLVER.BASE_LR == cfg.SOLVER.BASE_LR
     assert again.MODEL.ROI_HEADS.SCORE_THRESH_TEST == cfg.MODEL.ROI_HEADS.SCORE_THRESH_TEST
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-import torch
 from detectron2.config import CfgNode
 from detectron2.data import DatasetCatalog
 from torch import nn
@@ -24,6 +23,7 @@ from ..metrics.levels import are_transcribed, level_of
 from ..pictures.images import Page, read_image
 from ..search.pyramid import find_words
 from . import timed
+from .anchoring import REPLAYED_SHARE, Anchor
 from .backend import backend_of, export_model, load_trained, run_config
 from .best import Validation, suitable_threshold, write_best
 from .hold_out import Split, seen_by, split
@@ -32,9 +32,6 @@ from .memory import keep_freed_memory
 EXPORT_FOLDER = "export"
 _BATCH = 8
 _RATE_SHARE = 1 / 3  # of the rate that the starting model was trained at
-# What keeps a model general. docs/benchmarks.md has the trials that chose them.
-_REPLAYED_SHARE = 0.25  # of the crops are generated
-_LEARNT_SHARE = 0.5  # of the change in each weight is kept
 _SCORING_SHARE, _SCORING_SECONDS = 0.15, 10  # one scoring may take the longer of these
 _EXPORT_SECONDS = 5
 
@@ -111,13 +108,11 @@ def fine_tune(
         write_file(output / "config.yaml", cfg.dump().encode())
         trainer = timed.TimedTrainer(cfg)
         trainer.resume_or_load(resume=False)
-        if not specialise:
-            _freeze_statistics(trainer.model)
         # Not in the config, from which a further round would take a share of a share.
-        steps = trainer.train_until(deadline - reserve, _RATE_SHARE * cfg.SOLVER.BASE_LR, tick)
+        rate = _RATE_SHARE * cfg.SOLVER.BASE_LR
+        trainer.register_hooks([None if specialise else Anchor(trainer.model, rate)])
+        steps = trainer.train_until(deadline - reserve, rate, tick)
         tuned = trainer.model.eval()
-        if not specialise:
-            _move_towards(tuned, model, 1 - _LEARNT_SHARE)
         after = score([*_detect(cfg, tuned, truth, lowest)])
         tick()
         best, kept = (after, tuned) if after.hmean > before.hmean else (before, model)
@@ -140,9 +135,7 @@ def _detect(
 def _configure(cfg: CfgNode, sides: Split, level: str, specialise: bool) -> None:
     name = f"fine_tuning_{uuid4().hex[:8]}"
     DatasetCatalog.register(name, partial(_to_learn, sides.fit, level))
-    shares = (
-        {name: 1.0} if specialise else {name: 1 - _REPLAYED_SHARE, "synthetic": _REPLAYED_SHARE}
-    )
+    shares = {name: 1.0} if specialise else {name: 1 - REPLAYED_SHARE, "synthetic": REPLAYED_SHARE}
     sets, solver = cfg.DATASETS, cfg.SOLVER
     sets.TRAIN, sets.TRAIN_SHARES = tuple(shares), list(shares.values())
     sets.TEST = sets.TRAIN_LINES = ()
@@ -157,19 +150,6 @@ def _to_learn(records: list[ImageLabels], level: str) -> list[dict]:
         for region in chain.from_iterable(picture["annotations"] for picture in dicts):
             region["is_phrase"] = len((region["text"] or "").split()) != 1
     return dicts
-
-
-def _freeze_statistics(model: nn.Module) -> None:
-    """Batch norm would otherwise forget every other kind of picture within a few dozen steps."""
-    for module in model.modules():
-        if isinstance(module, nn.modules.batchnorm._BatchNorm):
-            module.eval()
-
-
-@torch.no_grad()
-def _move_towards(model: nn.Module, other: nn.Module, share: float) -> None:
-    for weight, target in zip(model.parameters(), other.parameters(), strict=True):
-        weight.lerp_(target, share)
 
 
 @contextmanager
