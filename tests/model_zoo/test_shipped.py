@@ -7,7 +7,7 @@ import pytest
 from text_det2 import TextDetector
 from text_det2.formats import ImageLabels, Region, read_labels
 from text_det2.metrics import evaluate
-from text_det2.model_zoo.shipped import MODELS
+from text_det2.model_zoo import MODELS
 
 SETS = {
     "icdar2015": ("ch4_training_localization_transcription_gt", "ch4_training_images", "quad"),
