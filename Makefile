@@ -4,6 +4,8 @@ BIN := .conda/bin
 CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) .micromamba/bin/micromamba)
 # The plain install is tested on the newest Python that ONNX Runtime is built for.
 PLAIN_PYTHON ?= python$(shell cat .python-version)
+# Each process holds PyTorch and its own models, so there are no more than four.
+PYTEST_OPTIONS ?= --numprocesses auto --maxprocesses 4 --dist loadfile
 WITH_PROGRAMS := PATH="$$PATH:$(CURDIR)/$(BIN)"
 
 .PHONY: env programs demo test test-wheel lint
@@ -16,7 +18,7 @@ demo: env
 	@echo "The drawings are in output/demo/drawings"
 
 test: lint programs
-	$(WITH_PROGRAMS) $(BIN)/python -m pytest
+	$(WITH_PROGRAMS) OMP_NUM_THREADS=1 $(BIN)/python -m pytest $(PYTEST_OPTIONS)
 
 # PYTHONSAFEPATH keeps the checkout off the path, so that the tests import the installed wheel.
 test-wheel:
