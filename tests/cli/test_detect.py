@@ -209,10 +209,10 @@ from text_det2.cli import main
 from text_det2.runtime import detector, result
 
 def failing(function, width):
-    def call(*arguments):
+    def call(*arguments, **options):
         if any(getattr(a, "shape", ())[1:] == (width, 3) for a in arguments):
             raise MemoryError
-        return function(*arguments)
+        return function(*arguments, **options)
     return call
 
 detector.find_words = failing(detector.find_words, 50)
