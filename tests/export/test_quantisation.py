@@ -33,7 +33,7 @@ def test_an_export_in_eight_bits_finds_the_models_words(cfg, tmp_path, sign):
     words = [("Fresh", 40, 20, 44), ("DAILY", 90, 90, 60), ("minutes", 270, 30, 18)]
     sign(384, 256, [*words, ("harbour", 20, 190, 30)])[0].save(tmp_path / "sign.png")
     export_model(cfg, tmp_path / "export", [tmp_path])
-    model = onnx.load(tmp_path / "export/proposals.onnx")
+    model = onnx.load(tmp_path / "export/proposals.int8.onnx")
     onnx.checker.check_model(model)
     weights = [onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer]
     whole = [weight for weight in weights if weight.dtype == np.int8 and weight.ndim == 4]
@@ -43,6 +43,10 @@ def test_an_export_in_eight_bits_finds_the_models_words(cfg, tmp_path, sign):
     backends = open_export(tmp_path / "export", "cpu", 1), backend_of(cfg, load_trained(cfg))
     found, wanted = (sorted(tuple(w.box) for w in b(image, 0.7).words) for b in backends)
     assert len(wanted) == 3 and np.array(found) == pytest.approx(np.array(wanted), abs=3)
+    assert np.array(found) != pytest.approx(np.array(wanted), abs=1e-3), "it ran in floats"
+
+    export_model(cfg, tmp_path / "export")
+    assert not list(tmp_path.glob("export/*.int8.onnx"))
 
 
 def test_what_cannot_be_calibrated_is_refused(cfg, tmp_path, own_data):

@@ -106,7 +106,7 @@ def test_the_pyramid_passes_between_stages_without_becoming_an_array(picture):
     def plain(stage, given):
         return sessions.open_stage(folder / f"{stage}.onnx", "cpu", 1).run(None, given)
 
-    proposed = plain("proposals", {"image": image, "limit": np.array(50)})
+    proposed = plain("proposals.int8", {"image": image, "limit": np.array(50)})
     wanted = plain("quads", dict(zip((a.name for a in inputs), proposed, strict=False)))
     assert len(wanted[0]) > 0
     for found, expected in zip(second, wanted, strict=True):
@@ -119,6 +119,7 @@ def test_what_is_asked_of_cuda(monkeypatch, capsys, picture):
 
     class OnTheCpu(onnxruntime.InferenceSession):
         def __init__(self, path, options, providers, **keywords):
+            assert "int8" not in path.name
             events.append(providers[0])
             super().__init__(path, options, providers[-1:], **keywords)
 

@@ -23,7 +23,7 @@ def export(
             metavar="PICTURES",
             exists=True,
             file_okay=False,
-            help="Run the trunk in eight bits, calibrated on this folder. May be repeated.",
+            help="Add an eight-bit trunk for CPUs, calibrated on this folder. May be repeated.",
         ),
     ] = None,
     imports: Imports = None,

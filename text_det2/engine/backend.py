@@ -132,7 +132,7 @@ def open_checkpoint(cfg: CfgNode, device: str | None, threads: int) -> Backend:
 def export_model(cfg: CfgNode, folder: Path, int8: Sequence[Path] = ()) -> None:
     """Write the model of `cfg`, with the weights of MODEL.WEIGHTS, into `folder` as ONNX.
 
-    Given folders of pictures as `int8`, its trunk runs in eight bits, calibrated on them.
+    Given folders of pictures as `int8`, a CPU runs its trunk in eight bits, calibrated on them.
     """
     cfg = cfg.clone()
     cfg.merge_from_list(["MODEL.DEVICE", "cpu"])

@@ -32,13 +32,17 @@ def write_export(
     for name, (inputs, outputs) in stages.family.stages.items():
         tensors = [examples[a.name] if a.name in examples else _example(a) for a in inputs]
         graph = _folded(_traced(stages, name, tensors))
-        if not files:
-            graph = quantised(graph, calibration_crops(int8)) if int8 else graph
+        is_first = not files
+        if is_first:
             manifest = write_manifest(settings, stages.family)
             onnx.helper.set_model_props(graph, {MANIFEST_KEY: manifest})
         files[stage_file(folder, name)] = graph.SerializeToString()
+        if is_first and int8:
+            graph = quantised(graph, calibration_crops(int8))
+            files[stage_file(folder, name, int8=True)] = graph.SerializeToString()
         examples |= zip((array.name for array in outputs), stages(name, *tensors), strict=True)
-    known = {stage_file(folder, name) for kind in FAMILIES.values() for name in kind.stage_names}
+    names = {name for kind in FAMILIES.values() for name in kind.stage_names}
+    known = {stage_file(folder, name, is_int8) for name in names for is_int8 in (False, True)}
     write_files(files, remove=list(known - set(files)))
 
 

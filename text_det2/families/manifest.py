@@ -18,8 +18,8 @@ def is_run_folder(folder: Path) -> bool:
     return (folder / "config.yaml").is_file()
 
 
-def stage_file(folder: Path, stage: str) -> Path:
-    return folder / f"{stage}.onnx"
+def stage_file(folder: Path, stage: str, int8: bool = False) -> Path:
+    return folder / (f"{stage}.int8.onnx" if int8 else f"{stage}.onnx")
 
 
 def write_manifest(settings: Settings, family: Any) -> str:

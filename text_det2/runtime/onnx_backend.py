@@ -20,6 +20,10 @@ def first_stages(folder: Path) -> list[Path]:
 
 def open_export(folder: Path, device: str, threads: int) -> Backend:
     path = next(filter(Path.is_file, first_stages(folder)))
+    first_name = path.stem
+    # CUDA has no kernels for its operators, and would hand each back to the CPU.
+    if device == "cpu" and (int8 := stage_file(folder, first_name, int8=True)).is_file():
+        path = int8
     first = open_stage(path, device, threads)
     stored, outputs = first.get_modelmeta().custom_metadata_map, first.get_outputs()
     try:
@@ -28,7 +32,7 @@ def open_export(folder: Path, device: str, threads: int) -> Backend:
         settings, family = read_manifest(stored[MANIFEST_KEY], [output.name for output in outputs])
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    stages, sessions = family.stages, {path.stem: first}
+    stages, sessions = family.stages, {first_name: first}
     for name in list(stages)[1:]:
         sessions[name] = open_stage(stage_file(folder, name), device, threads)
     features = {a.name for stage in stages.values() for a in stage.outputs if a.is_feature}
