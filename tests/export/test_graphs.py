@@ -1,7 +1,5 @@
 """Each output of each exported stage is the model's, at another size than it was traced at."""
 
-import shutil
-
 import numpy as np
 import onnx
 import pytest
@@ -96,20 +94,14 @@ def test_a_cascade(settings, config, tmp_path):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_a_shipped_export_is_what_its_checkpoint_computes_today(name, sign, tmp_path):
+def test_a_shipped_export_is_what_its_checkpoint_computes_today(name, sign):
     """A fresh export shares a fault in a stage with its model. One that was stored does not."""
     cfg = model_zoo.get_config(MODELS[name].config, trained=True)
     cfg.MODEL.DEVICE = "cpu"
-    floats = tmp_path / "floats"
-    shutil.copytree(model_folder(name), floats, ignore=shutil.ignore_patterns("*.int8.onnx"))
-    original = backend_of(cfg, load_trained(cfg))
-    exported, shipped = (open_export(folder, "cpu", 1) for folder in (floats, model_folder(name)))
-    for backend in (exported, shipped):
-        assert (backend.settings, backend.family) == (original.settings, original.family)
+    original, exported = (
+        backend_of(cfg, load_trained(cfg)),
+        open_export(model_folder(name), "cpu", 1),
+    )
+    assert (exported.settings, exported.family) == (original.settings, original.family)
     image, _ = sign(384, 192, [("Fresh", 40, 20, 44), ("DAILY", 90, 90, 60), ("7 am", 270, 30, 12)])
     assert_looks_agree(original, exported, np.array(image), 0.5)
-    if name == "pan":  # its eight-bit stage is of the same weights
-        found, wanted = (
-            b.run("proposals", np.array(image)[None], 50)[2] for b in (shipped, exported)
-        )
-        assert 0 < np.var(found.numpy() - wanted.numpy()) < 0.02 * np.var(wanted.numpy())

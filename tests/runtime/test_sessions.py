@@ -1,6 +1,7 @@
 """ONNX Runtime reports to nobody, survives a fork, and runs where it was asked to."""
 
 import os
+import shutil
 
 import numpy as np
 import onnxruntime
@@ -106,20 +107,19 @@ def test_the_pyramid_passes_between_stages_without_becoming_an_array(picture):
     def plain(stage, given):
         return sessions.open_stage(folder / f"{stage}.onnx", "cpu", 1).run(None, given)
 
-    proposed = plain("proposals.int8", {"image": image, "limit": np.array(50)})
+    proposed = plain("proposals", {"image": image, "limit": np.array(50)})
     wanted = plain("quads", dict(zip((a.name for a in inputs), proposed, strict=False)))
     assert len(wanted[0]) > 0
     for found, expected in zip(second, wanted, strict=True):
         np.testing.assert_array_equal(found, expected)
 
 
-def test_what_is_asked_of_cuda(monkeypatch, capsys, picture):
+def test_what_is_asked_of_cuda(monkeypatch, capsys, picture, tmp_path):
     events, bound = [], {}
     bind_output = onnxruntime.IOBinding.bind_output
 
     class OnTheCpu(onnxruntime.InferenceSession):
         def __init__(self, path, options, providers, **keywords):
-            assert "int8" not in path.name
             events.append(providers[0])
             super().__init__(path, options, providers[-1:], **keywords)
 
@@ -138,7 +138,9 @@ def test_what_is_asked_of_cuda(monkeypatch, capsys, picture):
     monkeypatch.setattr(onnxruntime, "preload_dlls", preload)
     monkeypatch.setattr(onnxruntime.IOBinding, "bind_output", bind_on_the_cpu)
     sessions._load_cuda_libraries.cache_clear()
-    backend = open_export(model_folder("pan"), "cuda:1", 1)
+    folder = shutil.copytree(model_folder("pan"), tmp_path / "export")
+    (folder / "proposals.int8.onnx").write_text("for a CPU alone")
+    backend = open_export(folder, "cuda:1", 1)
     assert backend(picture, 0.5).words
 
     options = {"device_id": 1, "cudnn_conv_algo_search": "HEURISTIC"}
