@@ -97,6 +97,19 @@ def test_a_table_is_read_by_rows_and_a_cell_stays_whole(sheet, is_centred):
     assert_order(sheet)
 
 
+@pytest.mark.parametrize(
+    ("widths", "last", "is_folded"),
+    [((110, 30), 14, True), ((110, 30), 15, False), ((40, 40), 14, False)],
+)
+def test_a_table_in_two_halves_is_told_from_one_table_and_a_grid(sheet, widths, last, is_folded):
+    sheet.line(0, 0, [70, 50])
+    places = [(half, row) for half, rows in enumerate((15, last)) for row in range(rows)]
+    for half, row in places if is_folded else sorted(places, key=lambda place: place[1]):
+        for left, width in zip((0, 180), widths, strict=True):
+            sheet.line(360 * half + left, 45 + 28 * row, [width])
+    assert_order(sheet)
+
+
 def test_a_form_keeps_each_label_with_its_value(sheet):
     for row in range(14):
         sheet.line(0, 34 * row, sheet.rng.uniform(40, 90, sheet.rng.integers(1, 3)))

@@ -1,6 +1,6 @@
 """Whether things that stand side by side are columns, each read whole, or the cells of rows."""
 
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -107,6 +107,29 @@ def _repeats(lines: Lines, stacks: list[np.ndarray], shapes: list[_Stack]) -> li
             if max(shares) < 0.92 or (are_lists and min(shares) < 0.98):
                 return starts[1:]
     return []
+
+
+def halves_of(lines: Lines, stacks: list[np.ndarray]) -> list[np.ndarray]:
+    """The two halves of a long table that goes on beside its own top, or nothing."""
+    for cut in range(max(len(stacks) // 2 - 1, 2), min(len(stacks) // 2 + 3, len(stacks) - 1)):
+        a, b = np.concatenate(stacks[:cut]), np.concatenate(stacks[cut:])
+        height = _median(lines.height[a])
+        ours, theirs = (lines.left[half] - lines.left[half].min() for half in (a, b))
+        widths = [np.ptp([lines.left[s], lines.right[s]]) for s in stacks[cut:]]
+        # Only the shorter second half tells it from one table, and unlike columns from a grid.
+        if (
+            max(map(len, stacks[cut:])) >= _LONG_LIST
+            and height < lines.middle[a].max() - lines.middle[b].max() < 4 * height
+            and max(widths) > 2 * min(widths)
+            and all(_aligned_share(*pair, height) > 0.9 for pair in permutations((ours, theirs)))
+        ):
+            return [a, b]
+    return []
+
+
+def _aligned_share(lefts: np.ndarray, others: np.ndarray, slack: float) -> float:
+    others = np.sort(others)
+    return float((others.searchsorted(lefts + slack) > others.searchsorted(lefts - slack)).mean())
 
 
 def take_turns(lines: Lines, stacks: list[np.ndarray]) -> bool:

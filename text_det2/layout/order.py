@@ -1,13 +1,21 @@
 """Reading order: sections from the top, a section's columns from the left, a table row by row."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from ..geometry.instance import TextInstance
 from ..geometry.polygons import bounding_box
-from .columns import CELL_LINES, Lines, columns_of, narrowest_gutter, side_by_side, take_turns
+from .columns import (
+    CELL_LINES,
+    Lines,
+    columns_of,
+    halves_of,
+    narrowest_gutter,
+    side_by_side,
+    take_turns,
+)
 from .frame import levelled
 
 _LINE_CORE = 0.25  # of its height, above and below a line's middle: close lines overlap
@@ -48,7 +56,11 @@ def _read(lines: Lines, block: np.ndarray, depth: int) -> Iterator[int]:
             continue
         parts = columns_of(lines, stacks)
         if len(parts) == 1:
-            parts = _uncovered(lines, section, len(stacks)) or _set_apart(lines, section)
+            parts = (
+                _uncovered(lines, section, len(stacks))
+                or _unfolded(lines, section, len(stacks))
+                or _set_apart(lines, section)
+            )
         if depth and len(parts) > 1:
             for part in parts:
                 yield from _read(lines, part, depth - 1)
@@ -65,6 +77,16 @@ def _uncovered(lines: Lines, section: np.ndarray, stack_count: int) -> list[np.n
         if len(stacks) > stack_count and len(columns := columns_of(lines, stacks)) > 1:
             return [*bands[:above], *columns, *bands[end:]]
     return []
+
+
+def _unfolded(lines: Lines, section: np.ndarray, stack_count: int) -> list[np.ndarray]:
+    """A section's headings and tables, if one of these is printed in two halves."""
+    if stack_count < 4:
+        return []
+    runs = groupby(_bands(lines, section), lambda band: len(band) > 1)
+    pieces = [np.concatenate([*bands]) for _, bands in runs]
+    parts = [part for p in pieces for part in halves_of(lines, side_by_side(lines, p)) or [p]]
+    return parts if len(parts) > len(pieces) else []
 
 
 def _set_apart(lines: Lines, section: np.ndarray) -> list[np.ndarray]:
