@@ -143,7 +143,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="draw each of our losses here")
     arguments = parser.parse_args()
     detectors = {model: TextDetector(model) for model in arguments.model or ["pan"]}
-    peer, read = open_peer(), RapidOcr([], "cpu", os.process_cpu_count())
+    peer, read = open_peer(), RapidOcr([], "cpu", os.process_cpu_count(), is_quick=False)
     for name in arguments.sets:
         total, lost = 0, defaultdict(Counter)
         for stem, image, regions in pictures_of(name):

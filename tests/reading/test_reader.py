@@ -7,6 +7,8 @@ import pytest
 
 from text_det2 import InputError, TextReader, TextResult
 from text_det2.errors import MissingPackageError
+from text_det2.reading.rapidocr import RapidOcr
+from text_det2.reading.recognition import confidence_of, text_of
 
 
 def texts(instances):
@@ -132,3 +134,22 @@ def test_missing_readers_say_what_to_install(monkeypatch, tmp_path):
         TextReader(threads=1)
     with pytest.raises(MissingPackageError, match="apt install tesseract-ocr"):
         TextReader(reader="tesseract", threads=1)
+
+
+def test_a_page_of_narrow_print_is_read_right_and_mostly_once(reader, typeset, monkeypatch):
+    words = ["little", "still", "fill", "their", "list", "is", "all", "in", "it", "first"]
+    rows = [(words[n % 10 :] + words)[:8] for n in range(24)]
+    found = typeset([(10, 10 + 40 * n, row) for n, row in enumerate(rows)], (640, 980))
+    recogniser, jobs = reader._recogniser, []
+    read = recogniser._read
+    monkeypatch.setattr(recogniser, "_read", lambda some: jobs.extend(some.values()) or read(some))
+    assert reader(found).text.splitlines() == [" ".join(row) for row in rows]
+    assert len(jobs) < 1.3 * len(rows)
+    assert sum(job.height < 48 and job.stretch > 1 for job in jobs) > 0.8 * len(rows)
+
+
+def test_the_quickened_network_agrees_with_the_original(typeset):
+    crops = typeset([(10, 10, ["Invoice", "No.", "80415"]), (10, 60, ["Total", "$37.90"])]).crops
+    quick, exact = (RapidOcr([], "cpu", 1, mode)(crops("line"), False) for mode in (True, False))
+    assert [*map(text_of, quick)] == [*map(text_of, exact)] == ["Invoice No. 80415", "Total $37.90"]
+    assert [*map(confidence_of, quick)] == pytest.approx([*map(confidence_of, exact)], abs=0.02)

@@ -1,6 +1,6 @@
 """Whether things that stand side by side are columns, each read whole, or the cells of rows."""
 
-from itertools import pairwise, permutations
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -121,7 +121,8 @@ def halves_of(lines: Lines, stacks: list[np.ndarray]) -> list[np.ndarray]:
             max(map(len, stacks[cut:])) >= _LONG_LIST
             and height < lines.middle[a].max() - lines.middle[b].max() < 4 * height
             and max(widths) > 2 * min(widths)
-            and all(_aligned_share(*pair, height) > 0.9 for pair in permutations((ours, theirs)))
+            and _aligned_share(ours, theirs, height) > 0.9
+            and _aligned_share(theirs, ours, height) > 0.9
         ):
             return [a, b]
     return []

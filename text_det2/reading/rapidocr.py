@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from itertools import batched, groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,65 +23,93 @@ _NETWORK = "models/PP-OCRv6_rec_small.onnx"
 _HEIGHT, _STRIDE = 48, 8  # of its input, and of its steps along the line
 _LEAST_WIDTH = 64  # with no padding, a lone I reads as 1
 _BATCH_WIDTH = 640  # of a batch's crops together; more is no quicker
-# With more characters than this in a step, some vanish, with no loss of confidence. So crops are
-# never squeezed to save time, and crowded ones are read again, stretched.
-_CROWDED, _STRETCH = 0.54, 1.5
+# Characters in a step. With too many, some vanish, with no loss of confidence. So crops are never
+# squeezed to save time, and crowded ones are read again, stretched.
+_ROOMY, _CROWDED, _STRETCH = 0.53, 0.59, 1.4
+# Many lines of this length, in heights, make a page. Its print is first read from fewer rows,
+# without the outer margins. On signs, too many would need a second reading.
+_LONG, _PAGE_LINES, _FEW_ROWS, _TRIMMED = 3, 12, 32, 0.08
+_SAMPLED = 8  # one of so many lines tells how clear and how narrow a page's print is
+_DOUBTFUL = 0.8  # one character with less confidence has its line read again in full
+
+
+class _Job(NamedTuple):
+    crop: np.ndarray
+    height: int
+    stretch: float = 1.0
+
+    @property
+    def width(self) -> int:
+        steps = self.stretch * self.crop.shape[1] / len(self.crop) * _HEIGHT / _STRIDE
+        return max(round(steps), 1) * _STRIDE
+
+    def density(self, transcript: Transcript) -> float:
+        return len(text_of(transcript)) * _STRIDE / self.width
+
+    def pixels(self) -> np.ndarray:
+        """(3, height, width), from -1 to 1, in OpenCV's order of channels."""
+        trimmed = round(len(self.crop) * _TRIMMED) if self.height < _HEIGHT else 0
+        rgb = cv2.resize(self.crop[trimmed : len(self.crop) - trimmed], (self.width, self.height))
+        return rgb.transpose(2, 0, 1)[::-1] / np.float32(127.5) - 1
 
 
 class RapidOcr:
     sure, trusted = 0.9, 0.97
 
-    def __init__(self, languages: list[str], device: str, threads: int) -> None:
+    def __init__(self, languages: list[str], device: str, threads: int, is_quick: bool) -> None:
+        """`is_quick` allows integer weights and fewer rows, on a CPU."""
         if lacking := "+".join(code for code in languages if code not in RAPIDOCR_LANGUAGES):
             raise InputError(
                 f"RapidOCR cannot read {lacking!r}: it has Latin script, Chinese and Japanese, by "
                 "codes such as eng, chi_sim and jpn. For others, use --reader tesseract."
             )
-        package = find_spec("rapidocr")
+        package = find_spec("onnx") and find_spec("rapidocr")
         if not (package and (path := Path(str(package.origin)).parent / _NETWORK).is_file()):
             raise MissingPackageError(
                 "Reading needs RapidOCR: run `pip install '.[read]'` in a clone of text_det2."
             )
+        from .ppocr_network import quickened  # only the extra brings onnx
+
+        self._is_quick, self._threads = is_quick and device == "cpu", threads
         # Whole lines side by side keep the cores busier than one line split among them.
-        self._session, self._threads = open_stage(path, device, 1), threads
+        self._session = open_stage(path, device, 1, quickened(path) if self._is_quick else None)
         letters = self._session.get_modelmeta().custom_metadata_map["character"].splitlines()
         self._alphabet = ["", *letters, " "]  # the first is CTC's blank
 
     def __call__(self, crops: list[np.ndarray], is_retry: bool) -> list[Transcript]:
-        widths = [_width(crop) for crop in crops]
-        transcripts = self._read(crops, widths)
-        crowded = [
-            index
-            for index, transcript in enumerate(transcripts)
-            if len(text_of(transcript)) > _CROWDED * widths[index] / _STRIDE
-        ]
-        wider = [_width(crops[index], _STRETCH) for index in crowded]
-        again = self._read([crops[index] for index in crowded], wider)
-        for index, transcript in zip(crowded, again, strict=True):
-            transcripts[index] = transcript
-        return transcripts
+        jobs = {number: _Job(crop, _HEIGHT) for number, crop in enumerate(crops)}
+        long = [n for n, crop in enumerate(crops) if crop.shape[1] >= _LONG * len(crop)]
+        transcripts = {}
+        if self._is_quick and not is_retry and len(long) >= _PAGE_LINES:
+            sample = {n: _Job(crops[n], _FEW_ROWS) for n in long[_SAMPLED // 2 :: _SAMPLED]}
+            transcripts = self._read(sample)
+            form = _form([*sample.values()], [transcripts[n] for n in sample])
+            jobs |= {n: _Job(crops[n], *form) for n in long} | sample
+        transcripts |= self._read({n: job for n, job in jobs.items() if n not in transcripts})
+        again = {n: other for n, job in jobs.items() if (other := _again(job, transcripts[n]))}
+        transcripts |= self._read(again)
+        return [transcripts[number] for number in jobs]
 
-    def _read(self, crops: list[np.ndarray], widths: list[int]) -> list[Transcript]:
-        by_width = defaultdict(list)
-        for index, width in enumerate(widths):
-            by_width[max(width, _LEAST_WIDTH)].append(index)
+    def _read(self, jobs: dict[int, _Job]) -> dict[int, Transcript]:
+        by_size = defaultdict(list)
+        for number, job in jobs.items():
+            by_size[max(job.width, _LEAST_WIDTH), job.height].append(number)
         batches = [
-            (width, batch)
-            for width in sorted(by_width, reverse=True)
-            for batch in batched(by_width[width], max(_BATCH_WIDTH // width, 1), strict=False)
+            (width, height, batch)
+            for (width, height), numbers in sorted(by_size.items(), reverse=True)
+            for batch in batched(numbers, max(_BATCH_WIDTH // width, 1), strict=False)
         ]
-        transcripts: list[Transcript] = [[] for _ in crops]
+        transcripts = {}
 
-        def read(padded_width: int, batch: tuple[int, ...]) -> None:
-            pixels = np.zeros((len(batch), 3, _HEIGHT, padded_width), np.float32)
-            for row, index in zip(pixels, batch, strict=True):
-                bgr = cv2.resize(crops[index], (widths[index], _HEIGHT)).transpose(2, 0, 1)[::-1]
-                row[..., : widths[index]] = bgr / np.float32(127.5) - 1
-            for steps, index in zip(self._session.run(None, {"x": pixels})[0], batch, strict=True):
-                transcripts[index] = self._decoded(steps, widths[index])
+        def read(width: int, height: int, batch: tuple[int, ...]) -> None:
+            pixels = np.zeros((len(batch), 3, height, width), np.float32)
+            for row, number in zip(pixels, batch, strict=True):
+                row[..., : jobs[number].width] = jobs[number].pixels()
+            for steps, number in zip(self._session.run(None, {"x": pixels})[0], batch, strict=True):
+                transcripts[number] = self._decoded(steps, jobs[number].width)
 
         with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(lambda job: read(*job), batches))
+            list(pool.map(lambda batch: read(*batch), batches))
         return transcripts
 
     def _decoded(self, steps: np.ndarray, width: int) -> Transcript:
@@ -95,5 +124,21 @@ class RapidOcr:
         return [list(token) for is_space, token in tokens if not is_space]
 
 
-def _width(crop: np.ndarray, stretch: float = 1.0) -> int:
-    return max(round(stretch * crop.shape[1] / crop.shape[0] * _HEIGHT / _STRIDE), 1) * _STRIDE
+def _form(sample: list[_Job], transcripts: list[Transcript]) -> tuple[int, float]:
+    """The height and the stretch at which most of a page's lines need only one reading."""
+    widths = [job.width for job in sample]
+    is_clear = np.average([*map(_is_doubtful, transcripts)], weights=widths) < 1 / 3
+    densities = [*map(_Job.density, sample, transcripts)]
+    density = np.quantile(densities, 0.7, weights=widths, method="inverted_cdf")
+    return _FEW_ROWS if is_clear else _HEIGHT, max(float(density) / _ROOMY, 1)
+
+
+def _again(job: _Job, transcript: Transcript) -> _Job | None:
+    """The second reading that a first one needs, if any."""
+    height = _HEIGHT if _is_doubtful(transcript) else job.height
+    stretch = job.stretch * (_STRETCH if job.density(transcript) > _CROWDED else 1)
+    return None if (height, stretch) == job[1:] else _Job(job.crop, height, stretch)
+
+
+def _is_doubtful(transcript: Transcript) -> bool:
+    return min((c.confidence for token in transcript for c in token), default=0) < _DOUBTFUL

@@ -133,7 +133,11 @@ def _without_false_boxes(lines: list[ReadLine], sure_score: float) -> Iterator[R
 
 
 def open_recogniser(
-    reader: str | UserFunction, language: str | None, device: str | None, threads: int | None
+    reader: str | UserFunction,
+    language: str | None,
+    device: str | None,
+    threads: int | None,
+    is_quick: bool = True,
 ) -> Recogniser:
     languages, threads = language_codes(language), threads or min(cv2.getNumberOfCPUs(), 8)
     if callable(reader):
@@ -141,7 +145,7 @@ def open_recogniser(
             raise InputError("A language cannot be passed on to your own reader.")
         return UserRecogniser(reader)
     if reader == "rapidocr":
-        return RapidOcr(languages, device if device and has_cuda() else "cpu", threads)
+        return RapidOcr(languages, device if device and has_cuda() else "cpu", threads, is_quick)
     if reader == "tesseract":
         return Tesseract(languages, threads)
     raise InputError(f"The reader must be 'rapidocr', 'tesseract' or a function, not {reader!r}.")

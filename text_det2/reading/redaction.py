@@ -55,7 +55,9 @@ class Redactor:
             model, reader, language, device, threads: as for `TextReader`.
         """
         self._patterns = [compile_pattern(pattern) for pattern in match]
-        self._recogniser = open_recogniser(reader, language, device, threads) if match else None
+        self._recogniser = (
+            open_recogniser(reader, language, device, threads, is_quick=False) if match else None
+        )
         self.detector = TextDetector(model, device=device, threads=threads)
         self.detector.threshold *= _DOUBTFUL
 

@@ -59,7 +59,10 @@ def _kind_and_number(device: str) -> tuple[str, int]:
     return kind, int(number or 0)
 
 
-def open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
+def open_stage(
+    path: Path, device: str, threads: int, rewritten: bytes | None = None
+) -> onnxruntime.InferenceSession:
+    """The network in a file, or what was `rewritten` from it."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
@@ -76,7 +79,9 @@ def open_stage(path: Path, device: str, threads: int) -> onnxruntime.InferenceSe
     advice = "Check the device's number, the driver, and the CUDA and cuDNN that it was built for."
     try:
         # Its fallback would move to the CPU, and say so on standard output, among the results.
-        session = onnxruntime.InferenceSession(path, options, providers, enable_fallback=False)
+        session = onnxruntime.InferenceSession(
+            rewritten or path, options, providers, enable_fallback=False
+        )
     except (*_DAMAGED, RuntimeError, onnx_errors.EPFail, onnx_errors.RuntimeException) as error:
         if device == "cpu":
             raise InputError(f"{path}: missing or damaged. Export the model again.") from error
