@@ -143,6 +143,15 @@ def test_typewriting_has_no_gutters_though_its_spaces_line_up(sheet):
     assert found == wanted
 
 
+def test_a_row_of_cells_between_full_lines_is_not_one_line(sheet):
+    sheet.prose(0, 0, 440, 4)
+    for left, width in ((0, 150), (195, 50), (370, 70)):
+        sheet.line(left, 112, [width])
+    sheet.prose(0, 140, 440, 4)
+    found, wanted = sheet.read(0.0)
+    assert found == wanted
+
+
 def test_a_word_missed_or_found_twice_does_not_break_its_line(sheet):
     sheet.prose(0, 0, 900, 8)
     del sheet.lines[2][4]

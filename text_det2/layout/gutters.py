@@ -23,6 +23,9 @@ _RAGGEDNESS = 0.35  # of an edge
 _REACH = 10  # up and down a channel
 _BESIDE = (4, 7)  # from a gutter, both its columns have text, as a list's bullets have not
 
+_UNEVEN = 1.6  # times a line's narrowest gap
+_ODD_SHARE = 0.15  # of a line's gaps may be where a word was missed
+
 
 def line_ends(chains: Sequence[Sequence[TextInstance]], is_wide: np.ndarray) -> np.ndarray:
     """Whether a line ends after each word of the chains.
@@ -63,7 +66,11 @@ def line_ends(chains: Sequence[Sequence[TextInstance]], is_wide: np.ndarray) -> 
     has_columns |= is_inland & is_plain & (rows >= 6)
     # Spaces fall in line by chance for a few rows, and then text runs across them.
     is_channel = rows >= np.where(is_plain & ~is_closed, 2, 4)
-    ends[links] = np.where(is_wide[links], is_channel | ~is_closed, is_channel & has_columns)
+    # A justified line's spaces are alike, and prose seldom lacks a word. Other rows are of cells.
+    is_odd = is_link & is_wide & (gaps > _UNEVEN * narrowest)
+    are_cells = (np.add.reduceat(is_odd, starts) > _ODD_SHARE * (counts - 1)) | (counts == 2)
+    is_apart = is_channel | ~is_closed | are_cells.repeat(counts)[links]
+    ends[links] = np.where(is_wide[links], is_apart, is_channel & has_columns)
     return ends
 
 
