@@ -28,3 +28,8 @@ def test_a_column_of_quantities_is_no_line_and_its_crops_stand_upright(word):
     lines = group_lines(directed(finish([w for row in rows for w in row], 400, 300)))
     crops = TextResult(np.zeros((300, 400, 3), np.uint8), lines).crops("line", margin=0)
     assert sorted(crop.shape[:2] for crop in crops) == [(20, 6)] * 3 + [(20, 120)] * 3
+
+
+def test_two_stacked_letters_found_as_one_word_turn_no_neighbour(word):
+    stacked, letter = word(100, 100, 12, 40), word(100, 135, 10, 14)
+    assert angles([stacked, letter, word(200, 100, 120, 24)]) == [0, 0, 0]

@@ -54,6 +54,9 @@ def directed(words: Sequence[TextInstance], turn: int = 0) -> list[TextInstance]
     leads = (length[leader] > 1.5 * length[led]) & (height[leader] > 0.5 * length[led])
     led, leader = led[leads], leader[leads]
     nearest_last = np.argsort(-np.linalg.norm(centres[led] - centres[leader], axis=1))
-    wanted[led[nearest_last]] = along[leader[nearest_last]]
+    guides = np.arange(len(quads))
+    guides[led[nearest_last]] = leader[nearest_last]
+    # Two letters one above the other may pass for a leader, until a longer one leads them.
+    wanted[led] = along[guides[guides[led]]]
     started = started_along(quads, wanted) @ to_picture + 0.0  # -0.0 becomes 0.0
     return [TextInstance(w.polygon, quad, w.score) for w, quad in zip(words, started, strict=True)]

@@ -83,7 +83,9 @@ def _unfolded(lines: Lines, section: np.ndarray, stack_count: int) -> list[np.nd
     """A section's headings and tables, if one of these is printed in two halves."""
     if stack_count < 4:
         return []
-    runs = groupby(_bands(lines, section), lambda band: len(band) > 1)
+    is_long = lines.right[section] - lines.left[section] > 3 * lines.height[section]
+    long = set(section[is_long].tolist())
+    runs = groupby(_bands(lines, section), lambda band: len(band) == 1 and band[0] in long)
     pieces = [np.concatenate([*bands]) for _, bands in runs]
     parts = [part for p in pieces for part in halves_of(lines, side_by_side(lines, p)) or [p]]
     return parts if len(parts) > len(pieces) else []
