@@ -33,3 +33,10 @@ def test_a_column_of_quantities_is_no_line_and_its_crops_stand_upright(word):
 def test_two_stacked_letters_found_as_one_word_turn_no_neighbour(word):
     stacked, letter = word(100, 100, 12, 40), word(100, 135, 10, 14)
     assert angles([stacked, letter, word(200, 100, 120, 24)]) == [0, 0, 0]
+
+
+def test_short_pieces_of_columns_run_down_and_stay_in_their_own(word):
+    columns = [[word(x, 100, 18, 50), word(x, 230, 18, 200)] for x in (100, 150)]
+    words = [piece for column in columns for piece in column]
+    assert angles(words) == [90] * 4
+    assert [*map(len, group_lines(directed(finish(words, 1000, 1000))))] == [2, 2]

@@ -69,7 +69,7 @@ def line_ends(chains: Sequence[Sequence[TextInstance]], is_wide: np.ndarray) -> 
     # A justified line's spaces are alike, and prose seldom lacks a word. Other rows are of cells.
     is_odd = is_link & is_wide & (gaps > _UNEVEN * narrowest)
     are_cells = (np.add.reduceat(is_odd, starts) > _ODD_SHARE * (counts - 1)) | (counts == 2)
-    is_apart = is_channel | ~is_closed | are_cells.repeat(counts)[links]
+    is_apart = is_channel | ~is_closed | (are_cells.repeat(counts)[links] & ~is_unspaced)
     ends[links] = np.where(is_wide[links], is_apart, is_channel & has_columns)
     return ends
 

@@ -13,6 +13,7 @@ _MAX_OFFSET = 0.6
 _TALLEST = 1.7
 _MAX_OVERLAP = 5  # pieces that lie together for longer are two lines
 _REACH = 2
+_LEAST_HOST = 4  # in length
 
 
 def mended(lines: list[list[TextInstance]]) -> list[list[TextInstance]]:
@@ -28,8 +29,8 @@ def mended(lines: list[list[TextInstance]]) -> list[list[TextInstance]]:
     heights = np.add.reduceat((bottom - top) * (right - left), starts) / np.add.reduceat(
         right - left, starts
     )
-    runs = quads[starts + counts - 1].mean(axis=1) - quads[starts].mean(axis=1)
-    is_level = runs[:, 0] > 10 * np.abs(runs[:, 1])  # and of several words
+    runs = quads[starts + counts - 1, 1:3].mean(axis=1) - quads[starts, ::3].mean(axis=1)
+    is_level = (runs[:, 0] > 10 * np.abs(runs[:, 1])) & (runs[:, 0] > _LEAST_HOST * heights)
 
     tips = np.unique([starts, starts + counts - 1])
     reach = _REACH * heights[line_of[tips], None] * np.array([-1, 0, 1, 0])
