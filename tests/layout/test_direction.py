@@ -31,7 +31,7 @@ def test_a_column_of_quantities_is_no_line_and_its_crops_stand_upright(word):
 
 
 def test_two_stacked_letters_found_as_one_word_turn_no_neighbour(word):
-    stacked, letter = word(100, 100, 12, 40), word(100, 135, 10, 14)
+    stacked, letter = word(100, 100, 14, 40), word(100, 135, 10, 14)
     assert angles([stacked, letter, word(200, 100, 120, 24)]) == [0, 0, 0]
 
 

@@ -65,6 +65,7 @@ def directed(words: Sequence[TextInstance], turn: int = 0) -> list[TextInstance]
     guides = np.arange(len(quads))
     guides[led[nearest_last]] = leader[nearest_last]
     # Two letters one above the other may pass for a leader, until a longer one leads them.
-    wanted[led] = along[guides[guides[led]]]
+    guides = np.where(is_upright[guides] & is_level[guides[guides]], guides[guides], guides)
+    wanted[led] = along[guides[led]]
     started = started_along(quads, wanted) @ to_picture + 0.0  # -0.0 becomes 0.0
     return [TextInstance(w.polygon, quad, w.score) for w, quad in zip(words, started, strict=True)]

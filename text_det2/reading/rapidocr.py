@@ -25,7 +25,8 @@ _LEAST_WIDTH = 64  # with no padding, a lone I reads as 1
 _BATCH_WIDTH = 640  # of a batch's crops together; more is no quicker
 # Characters in a step. With too many, some vanish, with no loss of confidence. So crops are never
 # squeezed to save time, and crowded ones are read again, stretched.
-_ROOMY, _CROWDED, _STRETCH = 0.53, 0.59, 1.4
+_CROWDED, _STRETCH = 0.54, 1.5
+_CROWDED_ON_PAGE = 0.59  # once its lines have been stretched to suit it
 # Many lines of this length, in heights, make a page. Its print is first read from fewer rows,
 # without the outer margins. On signs, too many would need a second reading.
 _LONG, _PAGE_LINES, _FEW_ROWS, _TRIMMED = 3, 12, 32, 0.08
@@ -37,6 +38,7 @@ class _Job(NamedTuple):
     crop: np.ndarray
     height: int
     stretch: float = 1.0
+    crowded: float = _CROWDED
 
     @property
     def width(self) -> int:
@@ -84,7 +86,7 @@ class RapidOcr:
             sample = {n: _Job(crops[n], _FEW_ROWS) for n in long[_SAMPLED // 2 :: _SAMPLED]}
             transcripts = self._read(sample)
             form = _form([*sample.values()], [transcripts[n] for n in sample])
-            jobs |= {n: _Job(crops[n], *form) for n in long} | sample
+            jobs |= {n: _Job(crops[n], *form, _CROWDED_ON_PAGE) for n in long} | sample
         transcripts |= self._read({n: job for n, job in jobs.items() if n not in transcripts})
         again = {n: other for n, job in jobs.items() if (other := _again(job, transcripts[n]))}
         transcripts |= self._read(again)
@@ -130,14 +132,14 @@ def _form(sample: list[_Job], transcripts: list[Transcript]) -> tuple[int, float
     is_clear = np.average([*map(_is_doubtful, transcripts)], weights=widths) < 1 / 3
     densities = [*map(_Job.density, sample, transcripts)]
     density = np.quantile(densities, 0.7, weights=widths, method="inverted_cdf")
-    return _FEW_ROWS if is_clear else _HEIGHT, max(float(density) / _ROOMY, 1)
+    return _FEW_ROWS if is_clear else _HEIGHT, max(float(density) / _CROWDED, 1)
 
 
 def _again(job: _Job, transcript: Transcript) -> _Job | None:
     """The second reading that a first one needs, if any."""
     height = _HEIGHT if _is_doubtful(transcript) else job.height
-    stretch = job.stretch * (_STRETCH if job.density(transcript) > _CROWDED else 1)
-    return None if (height, stretch) == job[1:] else _Job(job.crop, height, stretch)
+    stretch = job.stretch * (_STRETCH if job.density(transcript) > job.crowded else 1)
+    return None if (height, stretch) == job[1:3] else _Job(job.crop, height, stretch)
 
 
 def _is_doubtful(transcript: Transcript) -> bool:
