@@ -11,7 +11,7 @@ from text_det2.data.augmentation import RandomView
 from text_det2.families.pan.decoder import QuadDecoder
 from text_det2.families.pan.family import ProposalLimit
 from text_det2.modeling import PAN, PanRCNN, QuadROIHeads, SkipROIAlign, TextRPN, TimmTrunk
-from text_det2.modeling.layers import init_gaussian
+from text_det2.modeling.layers import init_gaussian, init_he
 from text_det2.modeling.pan_rcnn.mask_head import MaskHead
 from text_det2.modeling.pan_rcnn.matching import BoxMatcher
 from text_det2.modeling.pan_rcnn.quad_head import QuadPredictor
@@ -32,6 +32,11 @@ def shape(stride):
 def gaussian(module):
     """The paper's start for new layers."""
     init_gaussian(module, 0.01)
+    return module
+
+
+def he(module):
+    init_he(module)
     return module
 
 
@@ -83,7 +88,7 @@ model = L(PanRCNN)(
             truth_copies=1,
             truth_jitter=0.0,
         ),
-        pooler=L(gaussian)(
+        pooler=L(he)(
             module=L(SkipROIAlign)(
                 levels=[shape(stride) for stride in STRIDES.values()],
                 channels=1024,

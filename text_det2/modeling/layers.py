@@ -43,6 +43,13 @@ def conv_block(
     return nn.Sequential(*(layer for layer in layers if layer is not None))
 
 
+def init_he(module: nn.Module) -> None:
+    """Draw convolutions' weights so that a signal keeps its size through them and their ReLUs."""
+    for layer in module.modules():
+        if isinstance(layer, nn.Conv2d):
+            nn.init.kaiming_normal_(layer.weight)
+
+
 def init_gaussian(module: nn.Module, std: float) -> None:
     """Draw every weight from N(0, std²) and zero every bias. A `std` of 0 changes nothing."""
     for layer in module.modules():

@@ -21,7 +21,7 @@ from ...families.pan.text_map import STRIDE
 from ...geometry.frames import box_frames
 from ..backbone.trunk import wants_imagenet_weights
 from ..instances import to_instances
-from ..layers import dataclass_module, init_gaussian
+from ..layers import dataclass_module, init_gaussian, init_he
 from ..stages import array_runner, to_arrays
 from .batches import Truth
 from .mask_head import MaskHead, mask_targets
@@ -93,6 +93,8 @@ class QuadROIHeads(nn.Module):
             new_layers["mask_head"] = MaskHead(width, mask.CONV_DIM, mask.NUM_CONV, mask.NORM)
         for layers in new_layers.values():
             init_gaussian(layers, cfg.MODEL.INIT_STD)
+        if quad.RES5:
+            init_he(new_layers["pooler"])  # on a weaker input than res4's, res5's units die
         if (text_map := cfg.MODEL.TEXT_MAP).ENABLED:
             if levels[0].stride != STRIDE:
                 raise InputError("MODEL.TEXT_MAP needs p2 first in MODEL.ROI_HEADS.IN_FEATURES.")
