@@ -10,12 +10,11 @@ from onnx.helper import make_node, make_opsetid
 from onnx.numpy_helper import from_array, to_array
 
 _CONTRIB = "com.microsoft"
-_LEAST_WEIGHTS = 18_000  # smaller layers gain no time in integers
 _LARGEST = 63  # without VNNI, sums of larger products overflow 16 bits
 
 
-def quickened(path: Path) -> bytes:
-    """The network for lines of any height, with its large layers in integers. For a CPU only."""
+def quickened(path: Path, least_weights: int) -> bytes:
+    """The network for any height, for a CPU, with layers of at least this size in integers."""
     model = onnx.load(path)
     graph = model.graph
     graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
@@ -25,7 +24,7 @@ def quickened(path: Path) -> bytes:
     for node in graph.node:
         if node.op_type == "AveragePool":
             nodes += _pooling_all_rows(node)
-        elif _is_large_product(node, weights):
+        elif _product_size(node, weights) >= least_weights:
             bias = _taken_bias(readers[node.output[0]], weights)
             nodes += _in_integers(node, weights[node.input[1]], bias)
         else:
@@ -43,11 +42,12 @@ def _pooling_all_rows(pool: NodeProto) -> Iterator[NodeProto]:
     yield make_node("AveragePool", [row], pool.output, kernel_shape=[1, 2], strides=[1, 2])
 
 
-def _is_large_product(node: NodeProto, weights: dict[str, TensorProto]) -> bool:
+def _product_size(node: NodeProto, weights: dict[str, TensorProto]) -> int:
+    """How many weights a matrix product or a 1 × 1 convolution has. Anything else has 0."""
     if node.op_type not in ("Conv", "MatMul") or node.input[1] not in weights:
-        return False
-    shape = weights[node.input[1]].dims
-    return bool(np.prod(shape[:2]) == np.prod(shape) >= _LEAST_WEIGHTS)
+        return 0
+    rows, columns, *kernel = weights[node.input[1]].dims
+    return int(rows * columns) if np.prod(kernel) == 1 else 0
 
 
 def _taken_bias(follower: NodeProto, weights: dict[str, TensorProto]) -> str:

@@ -32,6 +32,9 @@ _CROWDED_ON_PAGE = 0.59  # once its lines have been stretched to suit it
 _LONG, _PAGE_LINES, _FEW_ROWS, _TRIMMED = 3, 12, 32, 0.08
 _SAMPLED = 8  # one of so many lines tells how clear and how narrow a page's print is
 _DOUBTFUL = 0.8  # one character with less confidence has its line read again in full
+# By height, the size from which a layer is in integers. Rounding the small, early ones costs a
+# word in a hundred on signs, and nothing on clear print.
+_LEAST_WEIGHTS = {_HEIGHT: 140_000, _FEW_ROWS: 18_000}
 
 
 class _Job(NamedTuple):
@@ -74,8 +77,13 @@ class RapidOcr:
 
         self._is_quick, self._threads = is_quick and device == "cpu", threads
         # Whole lines side by side keep the cores busier than one line split among them.
-        self._session = open_stage(path, device, 1, quickened(path) if self._is_quick else None)
-        letters = self._session.get_modelmeta().custom_metadata_map["character"].splitlines()
+        self._sessions = {
+            height: open_stage(path, device, 1, quickened(path, least) if self._is_quick else None)
+            for height, least in _LEAST_WEIGHTS.items()
+            if self._is_quick or height == _HEIGHT
+        }
+        stored = self._sessions[_HEIGHT].get_modelmeta().custom_metadata_map
+        letters = stored["character"].splitlines()
         self._alphabet = ["", *letters, " "]  # the first is CTC's blank
 
     def __call__(self, crops: list[np.ndarray], is_retry: bool) -> list[Transcript]:
@@ -107,7 +115,8 @@ class RapidOcr:
             pixels = np.zeros((len(batch), 3, height, width), np.float32)
             for row, number in zip(pixels, batch, strict=True):
                 row[..., : jobs[number].width] = jobs[number].pixels()
-            for steps, number in zip(self._session.run(None, {"x": pixels})[0], batch, strict=True):
+            (outputs,) = self._sessions[height].run(None, {"x": pixels})
+            for steps, number in zip(outputs, batch, strict=True):
                 transcripts[number] = self._decoded(steps, jobs[number].width)
 
         with ThreadPoolExecutor(self._threads) as pool:
