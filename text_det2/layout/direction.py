@@ -21,7 +21,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
 
 
-def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
 
 
@@ -55,10 +55,10 @@ def directed(words: Sequence[TextInstance], turn: int = 0) -> list[TextInstance]
     rows, columns = shapely.STRtree(shapely.box(*bounding_box(quads[leaders]).T)).query(around)
     led, leader = short[rows], leaders[columns]
     steps, way = centres[led] - centres[leader], unit(along[leader])
-    is_in_line = np.abs(_cross(way, steps)) < 0.5 * height[leader]
+    is_in_line = np.abs(cross(way, steps)) < 0.5 * height[leader]
     # A word of a few letters is not much longer than its neighbours are tall, unless it goes on
     # from one of them, as the pieces of a Japanese column do.
-    goes_on = is_in_line & (np.abs(_cross(way, along[led])) < 0.5 * height[leader])
+    goes_on = is_in_line & (np.abs(cross(way, along[led])) < 0.5 * height[leader])
     leads = (length[leader] > 1.5 * length[led]) & (goes_on | (height[leader] > 0.5 * length[led]))
     led, leader = led[leads], leader[leads]
     nearest_last = np.lexsort([-np.linalg.norm(steps[leads], axis=1), is_in_line[leads]])

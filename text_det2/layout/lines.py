@@ -11,7 +11,7 @@ from ..geometry.centre_lines import bent_centre_line
 from ..geometry.instance import TextInstance
 from ..geometry.polygons import outline, to_shapes
 from ..geometry.quads import axes, enclosing_rectangle, side_lengths, started_along
-from .direction import unit
+from .direction import cross, unit
 from .gutters import line_ends
 from .mending import mended
 
@@ -59,7 +59,7 @@ def _facing_pairs(ends: _Ends) -> list[list[int]]:
     direction = unit(ends.outwards[a] - ends.outwards[b])
     step = (ends.points[b] - ends.points[a]) / ends.heights[a, None]
     gap = (step * direction).sum(axis=1)
-    offset = np.abs(step[:, 0] * direction[:, 1] - step[:, 1] * direction[:, 0])
+    offset = np.abs(cross(step, direction))
     facing = (
         (-(ends.outwards[a] * ends.outwards[b]).sum(axis=1) > _MIN_COSINE)
         & (ends.heights[a] < _MAX_HEIGHT_RATIO * ends.heights[b])

@@ -93,8 +93,8 @@ class QuadROIHeads(nn.Module):
             new_layers["mask_head"] = MaskHead(width, mask.CONV_DIM, mask.NUM_CONV, mask.NORM)
         for layers in new_layers.values():
             init_gaussian(layers, cfg.MODEL.INIT_STD)
-        if quad.RES5:
-            init_he(new_layers["pooler"])  # on a weaker input than res4's, res5's units die
+        if quad.RES5 and cfg.MODEL.INIT_STD:
+            init_he(new_layers["pooler"])  # res5 expects an input as strong as res4's
         if (text_map := cfg.MODEL.TEXT_MAP).ENABLED:
             if levels[0].stride != STRIDE:
                 raise InputError("MODEL.TEXT_MAP needs p2 first in MODEL.ROI_HEADS.IN_FEATURES.")
