@@ -50,6 +50,7 @@ LAYOUTS = (
     Layout(forms.dense_form, 5, 1, (13, 28), style="", scripts=UNSPACED),
     Layout(screens.screenshot, 2),
     Layout(screens.small_print, 9, sizes=(9, 15), style_share=1, on_screen=True),
+    Layout(screens.badges, 6, sizes=(10, 28), style_share=1, scripts=(LATIN,), on_screen=True),
     Layout(displays.seven_segments, 9),
     Layout(displays.lone_words, 10),
 )

@@ -14,6 +14,8 @@ from .sheet import Sheet
 def receipt(sheet: Sheet) -> None:
     rng, room = sheet.rng, min(sheet.width - 2 * sheet.size, sheet.size * sheet.rng.uniform(16, 28))
     left = (sheet.width - room) * rng.uniform(0.2, 0.8)
+    counts = sheet.stamps(pick(rng, "1111111234") for _ in range(5))
+    count_at = pick(rng, (None, 0.0, 0.0, 0.5, 0.55))  # a column of quantities, across the roll
     for y in sheet.rows(sheet.pitch):
         kind = rng.random()
         if kind < 0.12:
@@ -25,7 +27,11 @@ def receipt(sheet: Sheet) -> None:
         elif kind < 0.4:
             sheet.write(sheet.phrase(room, int(rng.integers(1, 5))), left + room / 2, y, align=0.5)
         else:
-            sheet.write(sheet.phrase(0.6 * room, int(rng.integers(1, 4))), left, y)
+            start, end = {None: (0, 0.6), 0: (0.12, 0.6)}.get(count_at, (0, 0.45))
+            name = sheet.phrase((end - start) * room, int(rng.integers(1, 4)))
+            sheet.write(name, left + start * room, y)
+            if count_at is not None:
+                sheet.write(sheet.phrase(0.07 * room, 1, counts), left + count_at * room, y)
             sheet.write(sheet.phrase(0.33 * room, 1, sheet.numbers), left + room, y, align=1)
 
 

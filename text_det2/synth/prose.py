@@ -11,6 +11,7 @@ from .sheet import Sheet
 _MARKERS = ((255, 240, 60), (150, 255, 130), (255, 170, 210), (160, 210, 255), (210, 210, 210))
 # The heights of each mark's rules below the baseline, in ems.
 _RULES = {"under": (0.12,), "double": (0.1, 0.24), "struck": (-0.3,), "link": (0.12,), "marker": ()}
+_LIKE_RULES = frozenset("-_=")
 _TURNED_IN_COLUMNS, _STOPS = "ー「」（）", "、。"
 
 
@@ -55,8 +56,10 @@ def marked_lines(sheet: Sheet) -> None:
     rng = sheet.rng
     marks = [pick(rng, (*_RULES, "under", *["struck"] * 9)) for _ in range(3)]
     longest, share, margin = pick(rng, (4, 8, 40, 40)), rng.uniform(0.5, 1.3), rng.uniform(5, 40)
+    # Under a rule, nobody could tell a hyphen or an underscore from a space.
+    plain = [word for word in sheet.prose if _LIKE_RULES.isdisjoint(word.text)]
     for y in sheet.rows(sheet.pitch + 0.15 * sheet.size):
-        words, left = sheet.phrase(sheet.width - 2 * margin, 30), margin
+        words, left = sheet.phrase(sheet.width - 2 * margin, 30, plain or sheet.numbers), margin
         while words:
             count = int(rng.integers(longest)) + 1
             run, words = words[:count], words[count:]

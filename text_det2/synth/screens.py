@@ -1,6 +1,9 @@
 """What programs show: buttons, lists and small print."""
 
-from .chance import any_colour, colour_against, pick
+from string import ascii_uppercase
+
+from .chance import Colour, any_colour, colour_against, pick
+from .lettering import Stamp, span
 from .prose import marked_lines, paragraphs, small_block
 from .sheet import Sheet
 from .tables import close_cells
@@ -24,6 +27,36 @@ def screenshot(sheet: Sheet) -> None:
                 words = sheet.phrase(room - size, int(rng.integers(1, 5)))
                 sheet.write(words, left + room / 2, y, align=0.5, colour=colour)
             left += room + size * rng.uniform(0.5, 2)
+
+
+def _badge(sheet: Sheet, stamp: Stamp, left: float, y: float, fill: Colour | None) -> float:
+    """A count in a disc, or a key's name in its cap, on the baseline `y`. Gives its right end."""
+    rng, size = sheet.rng, sheet.size
+    height = size * rng.uniform(1.15, 1.7)
+    width, middle = max(height, stamp.ink.shape[1] + 0.6 * size), y - 0.35 * size
+    box = [left, middle - height / 2, left + width, middle + height / 2]
+    radius = height * pick(rng, (0.15, 0.5, 0.5))
+    sheet.draw.rounded_rectangle(box, int(radius), fill, None if fill else sheet.ink)
+    sheet.centre(stamp, left + width / 2, middle, fill and colour_against(rng, fill, 90))
+    return left + width
+
+
+def badges(sheet: Sheet) -> None:
+    """Lists whose lines are numbered, counted or given keys."""
+    rng, size = sheet.rng, sheet.size
+    for left, _, width, _ in sheet.panels(size * rng.uniform(12, 25), sheet.height):
+        choices = pick(rng, (range(1, 10), range(1, 100), ascii_uppercase))
+        stamps = sheet.stamps(str(pick(rng, choices)) for _ in range(8))
+        stamps = [stamp for stamp in stamps if stamp.ink.shape[1] < 2 * size]
+        fill = any_colour(rng) if rng.random() < 0.7 else None
+        for y in sheet.rows(size * rng.uniform(1.9, 3.5)):
+            words, x = sheet.phrase(width - 6 * size, int(rng.integers(4))), left + size
+            is_first = rng.random() < 0.4
+            if stamps and is_first:
+                x = _badge(sheet, pick(rng, stamps), x, y, fill) + size / 2
+            sheet.write(words, x, y)
+            if stamps and not is_first:
+                _badge(sheet, pick(rng, stamps), x + span(words, sheet.space) + size, y, fill)
 
 
 def _panes(sheet: Sheet) -> None:
