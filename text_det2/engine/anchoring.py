@@ -5,6 +5,7 @@ from detectron2.engine import HookBase
 from torch import nn
 
 from ..modeling.weights import TRUNK
+from .frozen_norm import freeze_norms
 
 REPLAYED_SHARE = 0.25  # of the crops are generated
 LEARNT_SHARE = 0.5  # of the change in each weight is kept
@@ -20,9 +21,7 @@ class Anchor(HookBase):
     """
 
     def __init__(self, model: nn.Module, rate: float) -> None:
-        for module in model.modules():
-            if isinstance(module, nn.modules.batchnorm._BatchNorm):
-                module.eval()
+        freeze_norms(model)
         for name, weight in model.named_parameters():
             if name.startswith(TRUNK):
                 weight.requires_grad_(False)

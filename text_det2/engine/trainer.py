@@ -29,6 +29,7 @@ from .backend import WholePictureModel
 from .best import keep_if_best
 from .bfloat16 import Bfloat16Trainer, has_bfloat16
 from .checkpoints import StrictCheckpointer
+from .frozen_norm import freeze_norms
 from .loaders import build_train_loader
 from .optimizer import build_optimizer
 from .previews import put_previews
@@ -54,6 +55,8 @@ class TextTrainer(DefaultTrainer):
             )
         self.cfg = cfg = self.auto_scale_workers(cfg, comm.get_world_size())
         model = self.build_model(cfg)
+        if cfg.SOLVER.FROZEN_NORM:
+            freeze_norms(model)
         optimizer = self.build_optimizer(cfg, model)
         on_cpu = cfg.MODEL.DEVICE == "cpu"
         options: dict[str, Any] = {"device_ids": None} if on_cpu else {}
