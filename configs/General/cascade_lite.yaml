@@ -59,7 +59,7 @@ DATASETS:
     - photographs_without_text
     - synthetic_on_mixed_photos
     - synthetic_documents
-  TRAIN_SHARES: [0.2, 0.22, 0.13, 0.02, 0.05, 0.025, 0.03, 0.05, 0.06, 0.02, 0.11, 0.085]
+  TRAIN_SHARES: [0.2, 0.21, 0.13, 0.015, 0.04, 0.025, 0.03, 0.05, 0.06, 0.02, 0.09, 0.13]
   TRAIN_LINES: ()
   TEST:
     - icdar2015_val

@@ -37,7 +37,7 @@ class Layout(NamedTuple):
 
 LAYOUTS = (
     Layout(prose.paragraphs, 3, 5),
-    Layout(prose.marked_lines, 26, 1),
+    Layout(prose.marked_lines, 60, 1),
     Layout(prose.small_block, 3, sizes=(11, 26)),
     Layout(prose.vertical_columns, 9, 5, (12, 40), style="", scripts=UNSPACED),
     Layout(tables.table, 2),

@@ -45,7 +45,7 @@ def _marked_run(sheet: Sheet, words: list[Stamp], left: float, y: float, mark: s
     sheet.write(words, left, y, colour=colour)
     if rng.random() < 0.15:
         colour = colour_against(rng, sheet.paper, 60)
-    weight, shift = max(1, round(size * rng.uniform(0.03, 0.1))), rng.uniform(-0.07, 0.07)
+    weight, shift = max(1, round(size * rng.uniform(0.04, 0.12))), rng.uniform(-0.07, 0.07)
     for drop in _RULES[mark]:
         level = y + (drop + shift) * size
         sheet.draw.line([left, level, right + size * rng.uniform(0, 0.3), level], colour, weight)
