@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
@@ -37,11 +38,12 @@ def unpack(package: str, cache: Path) -> Path:
     """The folder of a Debian package's files, downloaded if the cache lacks it."""
     if not (folder := cache / package).exists():
         cache.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["apt-get", "download", "-qq", package], cwd=cache, check=True)
-        archive = next(cache.glob(f"{package}_*.deb"))
-        subprocess.run(["dpkg", "-x", archive, partial := cache / f"{package}.partial"], check=True)
-        partial.rename(folder)
-        archive.unlink()
+        with TemporaryDirectory(dir=cache) as work:  # another script may want the same package
+            subprocess.run(["apt-get", "download", "-qq", package], cwd=work, check=True)
+            (archive,) = Path(work).glob("*.deb")
+            subprocess.run(["dpkg", "-x", archive, files := Path(work, "files")], check=True)
+            if not folder.exists():
+                files.rename(folder)
     return folder
 
 
