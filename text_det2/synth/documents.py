@@ -19,6 +19,7 @@ from .sheet import Sheet
 _QUARTER_TURN_SHARES = (0.7, 0.1, 0.1, 0.1)
 _LARGEST_IN_LONG_LINES = 34
 _SMALLEST_UNSPACED = 12  # smaller Chinese characters are blots
+_JAPANESE = tuple(script for script in SCRIPTS if script.name == "Japanese")
 _UNSHAPED = tuple(script for script in SCRIPTS if not script.needs_shaping)
 
 
@@ -37,9 +38,11 @@ class Layout(NamedTuple):
 
 LAYOUTS = (
     Layout(prose.paragraphs, 3, 5),
-    Layout(prose.marked_lines, 60, 1),
+    Layout(prose.marked_lines, 70, 1),
     Layout(prose.small_block, 3, sizes=(11, 26)),
     Layout(prose.vertical_columns, 9, 5, (12, 40), style="", scripts=UNSPACED),
+    # The gaps around narrow kana look like spaces, so Japanese needs far more columns.
+    Layout(prose.vertical_columns, 30, 5, (16, 44), style="", scripts=_JAPANESE),
     Layout(tables.table, 2),
     Layout(tables.close_cells, 11, sizes=(11, 30), style_share=0.9),
     Layout(tables.lone_characters, 10, sizes=(12, 48), scripts=_UNSHAPED),
