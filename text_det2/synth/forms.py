@@ -27,7 +27,7 @@ def receipt(sheet: Sheet) -> None:
         elif kind < 0.4:
             sheet.write(sheet.phrase(room, int(rng.integers(1, 5))), left + room / 2, y, align=0.5)
         else:
-            start, end = {None: (0, 0.6), 0: (0.12, 0.6)}.get(count_at, (0, 0.45))
+            start, end = 0.12 * (count_at == 0), 0.45 if count_at else 0.6
             name = sheet.phrase((end - start) * room, int(rng.integers(1, 4)))
             sheet.write(name, left + start * room, y)
             if count_at is not None:

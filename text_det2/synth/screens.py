@@ -50,7 +50,7 @@ def badges(sheet: Sheet) -> None:
         stamps = [stamp for stamp in stamps if stamp.ink.shape[1] < 2 * size]
         fill = any_colour(rng) if rng.random() < 0.7 else None
         for y in sheet.rows(size * rng.uniform(1.9, 3.5)):
-            words, x = sheet.phrase(width - 6 * size, int(rng.integers(4))), left + size
+            words, x = sheet.phrase(width - 6 * size, int(rng.integers(4))), float(left + size)
             is_first = rng.random() < 0.4
             if stamps and is_first:
                 x = _badge(sheet, pick(rng, stamps), x, y, fill) + size / 2
