@@ -10,7 +10,7 @@ from text_det2.synth.fonts import BUILT_IN, Fonts
 from text_det2.synth.lettering import Pen, PrintHead
 from text_det2.synth.scripts import LATIN
 
-KINDS = {layout.fill: layout for layout in LAYOUTS}
+KINDS = {layout.fill: layout for layout in reversed(LAYOUTS)}  # the first of each kind
 
 
 @pytest.fixture(scope="module")
@@ -18,14 +18,14 @@ def fonts():
     return Fonts()
 
 
-def bare_page(fonts, fill, seed):
+def bare_page(fonts, layout, seed):
     """A layout's ink and words, without its rules, fills and ornaments."""
-    sheet = blank_sheet(np.random.default_rng(seed), 640, 480, fonts, KINDS[fill])
+    sheet = blank_sheet(np.random.default_rng(seed), 640, 480, fonts, layout)
     sheet.start((0, 0, 0), (255, 255, 255))
     paste = sheet.image.paste
     sheet.image.paste = lambda _, corner, mask: paste((255, 255, 255), corner, mask)
     sheet.start = sheet.ornament = sheet.draw = Mock()
-    fill(sheet)
+    layout.fill(sheet)
     return np.asarray(sheet.image)[..., 0].copy(), sheet.words
 
 
@@ -33,10 +33,10 @@ def boxes(words):
     return np.array([np.r_[w.polygon.min(0) + 0.5, w.polygon.max(0) - 0.5] for w in words], int)
 
 
-@pytest.mark.parametrize("fill", KINDS, ids=lambda fill: fill.__name__)
-def test_labels_are_tight_and_hold_all_the_ink_at_every_turn(fonts, fill):
+@pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.fill.__name__)
+def test_labels_are_tight_and_hold_all_the_ink_at_every_turn(fonts, layout):
     for turns in range(4):
-        page, words = turn_page(*bare_page(fonts, fill, turns), turns)
+        page, words = turn_page(*bare_page(fonts, layout, turns), turns)
         assert words
         ink = page > 40
         unlabelled = ink.copy()
@@ -70,7 +70,9 @@ def test_most_pages_are_upright_and_the_rest_take_every_turn():
 
 def test_a_vertical_column_is_one_label(fonts):
     words = [
-        word for seed in range(24) for word in bare_page(fonts, prose.vertical_columns, seed)[1]
+        word
+        for seed in range(24)
+        for word in bare_page(fonts, KINDS[prose.vertical_columns], seed)[1]
     ]
     left, top, right, bottom = boxes(words).T
     assert (bottom - top).max() > 350
@@ -80,7 +82,7 @@ def test_a_vertical_column_is_one_label(fonts):
 def test_close_cells_are_a_few_pixels_apart(fonts):
     gaps = []
     for seed in range(4):
-        shapes = shapely.box(*boxes(bare_page(fonts, tables.close_cells, seed)[1]).T)
+        shapes = shapely.box(*boxes(bare_page(fonts, KINDS[tables.close_cells], seed)[1]).T)
         gaps.append(shapely.distance(shapes[0], shapes[1:]).min())
     assert 3 <= min(gaps) <= 8
 
@@ -99,7 +101,9 @@ def test_a_print_head_keeps_a_words_size_and_baseline():
 
 
 def test_a_dense_form_has_short_and_long_fields(fonts):
-    words = [word for seed in range(3) for word in bare_page(fonts, forms.dense_form, seed)[1]]
+    words = [
+        word for seed in range(3) for word in bare_page(fonts, KINDS[forms.dense_form], seed)[1]
+    ]
     lengths = [len(word.text) for word in words]
     assert min(lengths) == 1
     assert max(lengths) > 8

@@ -5,7 +5,6 @@ from detectron2.engine import HookBase
 from torch import nn
 
 from ..modeling.weights import TRUNK
-from .frozen_norm import freeze_norms
 
 REPLAYED_SHARE = 0.25  # of the crops are generated
 LEARNT_SHARE = 0.5  # of the change in each weight is kept
@@ -16,12 +15,11 @@ class Anchor(HookBase):
     """Holds a model near the weights that it has now, however long it trains.
 
     Args:
-        model: in training mode. Its batch norm's statistics and an R-CNN's trunk are frozen.
+        model: in training mode. An R-CNN's trunk is frozen.
         rate: the highest learning rate.
     """
 
     def __init__(self, model: nn.Module, rate: float) -> None:
-        freeze_norms(model)
         for name, weight in model.named_parameters():
             if name.startswith(TRUNK):
                 weight.requires_grad_(False)

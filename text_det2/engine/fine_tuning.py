@@ -141,6 +141,7 @@ def _configure(cfg: CfgNode, sides: Split, level: str, specialise: bool) -> None
     sets.TEST = sets.TRAIN_LINES = ()
     solver.IMS_PER_BATCH, solver.REFERENCE_WORLD_SIZE = min(solver.IMS_PER_BATCH, _BATCH), 0
     solver.MAX_ITER, solver.STEPS = timed.NOMINAL_STEPS, ()
+    solver.FROZEN_NORM = not specialise
 
 
 def _to_learn(records: list[ImageLabels], level: str) -> list[dict]:
