@@ -6,7 +6,13 @@ from hypothesis import strategies as st
 
 from text_det2.geometry.frames import from_frame, quad_frames, to_frame
 from text_det2.geometry.polygons import signed_area
-from text_det2.geometry.quads import is_convex, make_convex, quad_of, start_at_top_left
+from text_det2.geometry.quads import (
+    enclosing_rectangle,
+    is_convex,
+    make_convex,
+    quad_of,
+    start_at_top_left,
+)
 
 seeds = st.integers(0, 2**32)
 
@@ -39,3 +45,9 @@ def test_a_quad_fills_its_frame_but_for_the_margin(word, angle):
     inside = to_frame(quad, frame)
     assert inside.min(axis=0) == pytest.approx([10 / 120, 10 / 40], abs=1e-3)
     assert from_frame(inside, frame) == pytest.approx(quad)
+
+
+@given(seeds)
+def test_an_enclosing_rectangle_is_clockwise_whichever_way_its_points_run(seed):
+    points = np.random.default_rng(seed).uniform(0, 500, (6, 2))
+    assert all(is_convex(enclosing_rectangle(order)) for order in (points, points[::-1]))

@@ -54,12 +54,13 @@ def to_frame(points: np.ndarray, frame: np.ndarray) -> np.ndarray:
     return (points - frame[:, 2]) @ np.linalg.inv(frame[:, :2]).T
 
 
-def frame_sides(frame: np.ndarray) -> np.ndarray:
-    """The lengths of a frame's two axes."""
-    return np.hypot(*frame[:, :2])
+def frame_sides(frames: np.ndarray) -> np.ndarray:
+    """The (..., 2) lengths of the frames' axes."""
+    return np.hypot(frames[..., 0, :2], frames[..., 1, :2])
 
 
-def with_sides(frame: np.ndarray, sides: np.ndarray) -> np.ndarray:
-    """The frame with the same middle and directions, and axes of these two lengths."""
-    linear = frame[:, :2] * (sides / frame_sides(frame))
-    return np.column_stack([linear, frame[:, 2] + (frame[:, :2] - linear).sum(axis=1) / 2])
+def with_sides(frames: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """Frames with the same middles and directions, and axes of these (..., 2) lengths."""
+    linear = frames[..., :2] * (sides / frame_sides(frames))[..., None, :]
+    origins = frames[..., 2:] + (frames[..., :2] - linear).sum(axis=-1, keepdims=True) / 2
+    return np.concatenate([linear, origins], axis=-1)

@@ -28,7 +28,7 @@ def is_convex(quads: Array) -> Array:
 
 def enclosing_rectangle(points: np.ndarray) -> np.ndarray:
     """The clockwise rectangle of least area around (K, 2) points."""
-    return clockwise(cv2.boxPoints(cv2.minAreaRect(points.astype(np.float32))).astype(np.float64))
+    return cv2.boxPoints(cv2.minAreaRect(points.astype(np.float32))).astype(np.float64)
 
 
 def quad_of(polygon: np.ndarray) -> np.ndarray:

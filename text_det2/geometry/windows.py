@@ -50,15 +50,22 @@ class Cutter:
         self._levels, self._fill = [image], tuple(fill)
 
     def __call__(self, window: Window) -> np.ndarray:
-        linear = window.frame[:, :2] / window.shape[::-1]
-        halvings = math.ceil(math.log2(np.hypot(*linear).min() / _LONGEST_STEP))
+        # In floats, as in `Window.of_points`: a page has a thousand windows.
+        (a, b, x), (c, d, y) = window.frame.tolist()
+        rows, columns = window.shape
+        a, b, c, d = a / columns, b / rows, c / columns, d / rows
+        halvings = math.ceil(math.log2(min(math.hypot(a, c), math.hypot(b, d)) / _LONGEST_STEP))
         while len(self._levels) <= halvings and min(self._levels[-1].shape[:2]) >= 2:
             height, width = self._levels[-1].shape[:2]
             self._levels.append(cv2.resize(self._levels[-1], (width // 2, height // 2)))
         level = self._levels[min(max(halvings, 0), len(self._levels) - 1)]
-        reduction = np.divide(level.shape[1::-1], self._levels[0].shape[1::-1])[:, None]
-        matrix = np.column_stack([linear, window.frame[:, 2] + linear.sum(axis=1) / 2]) * reduction
-        matrix[:, 2] -= 0.5
+        across, down = (level.shape[axis] / self._levels[0].shape[axis] for axis in (1, 0))
+        matrix = np.array(
+            [
+                [across * a, across * b, across * (x + (a + b) / 2) - 0.5],
+                [down * c, down * d, down * (y + (c + d) / 2) - 0.5],
+            ]
+        )
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         size = window.shape[::-1]
         return cv2.warpAffine(level, matrix, size, flags=flags, borderValue=self._fill)

@@ -42,7 +42,12 @@ def test_of_two_blocks_sightings_the_better_is_kept(merged):
 
 @pytest.mark.parametrize("angle", [0, 30])
 def test_a_crop_has_its_margins_along_and_across_the_line(word, angle):
-    window = finder(crop_size=(48, 128), margins=(1, 0.5)).window(
-        word(99, 99, 100, 8, angle).quad, 20
-    )
-    assert frame_sides(window.frame) == pytest.approx([140, 28], abs=0.01)
+    lines = [word(99, 99, 100, 8, angle).quad, word(50, 50, 9, 8, 45).quad]
+    long, dot = finder(crop_size=(48, 128), margins=(1, 0.5)).windows(lines, [20, 10])
+    assert frame_sides(long.frame) == pytest.approx([140, 28], abs=0.01)
+    # A dot has no direction, so its crop is upright, and it is widened to 3:2.
+    assert dot.frame[:, :2].ravel() == pytest.approx([33.03, 0, 0, 22.02], abs=0.01)
+
+
+def test_no_lines_have_no_crops():
+    assert finder(crop_size=(48, 128)).windows([], []) == []

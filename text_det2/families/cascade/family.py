@@ -115,7 +115,8 @@ class CascadeFamily(Family):
         """IA-CNN's instance, with its own score, for each line of these `indices` that has one."""
         lines = [lines[index] for index in indices]
         if self.instances.crop_size:
-            windows = [self.instances.window(line.polygon, line.text_height) for line in lines]
+            heights = [line.text_height for line in lines]
+            windows = self.instances.windows([line.polygon for line in lines], heights)
         else:
             of_blocks = [block.window for block in blocks]
             windows = [of_blocks[line.block] for line in lines]

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 import shapely
 
-from ...geometry.frames import box_frames, enclosing_frame, frame_sides, with_sides
+from ...geometry.frames import box_frames, frame_sides, quad_frames, with_sides
 from ...geometry.groups import connected_groups
 from ...geometry.instance import TextInstance
-from ...geometry.polygons import bounding_box, to_shapes
+from ...geometry.polygons import to_shapes, upright_boxes
+from ...geometry.quads import enclosing_rectangle
 from ...geometry.suppression import NESTED, Sighting, keep_best, united
 from ...geometry.windows import FRACTION_BITS, Window, fixed_point
 from .centre_lines import Line
@@ -28,15 +29,18 @@ class InstanceFinder:
     merge_overlap: float
     crowd: int = 0
 
-    def window(self, polygon: np.ndarray, text_height: float) -> Window:
-        """The crop, of `crop_size`, around the line that `polygon` surrounds."""
-        frame = enclosing_frame(polygon)
-        long, short = frame_sides(frame)
-        if long < _ELONGATED * short:
-            frame = box_frames(bounding_box(polygon)[None] + np.array([0, 0, 1e-3, 1e-3]))[0]
-        along, across = frame_sides(frame) + 2 * text_height * np.array(self.margins)
-        sides = np.array([max(along, _NARROWEST * across), across])
-        return Window(with_sides(frame, sides), (self.crop_size[0], self.crop_size[1]))
+    def windows(self, polygons: Sequence[np.ndarray], heights: Sequence[float]) -> list[Window]:
+        """The crops, of `crop_size`, around the lines that `polygons` surround."""
+        rectangles = np.reshape([enclosing_rectangle(points) for points in polygons], (-1, 4, 2))
+        frames = quad_frames(rectangles, 0)
+        long, short = frame_sides(frames).T
+        dots = np.flatnonzero(long < _ELONGATED * short)
+        boxes = upright_boxes([polygons[index] for index in dots])
+        frames[dots] = box_frames(boxes + np.array([0, 0, 1e-3, 1e-3]))
+        sides = frame_sides(frames) + 2 * np.outer(heights, self.margins)
+        sides[:, 0] = np.maximum(sides[:, 0], _NARROWEST * sides[:, 1])
+        shape = self.crop_size[0], self.crop_size[1]
+        return [Window(frame, shape) for frame in with_sides(frames, sides)]
 
     def merged(self, words: Sequence[TextInstance], lines: Sequence[Line]) -> list[TextInstance]:
         """One word from the instances that pieces of one centre line gave."""

@@ -170,7 +170,7 @@ class Sampler:
                 window = self._window(picture, block, self.crop_size)
             else:
                 height *= 2 ** self.rng.normal(0, _SCALE_NOISE / 2)
-                window = self.family.instances.window(polygon, height)
+                (window,) = self.family.instances.windows([polygon], [height])
             crops.append(with_line(picture.cut(window), window, polygon))
             targets.append(instance_target(word, window))
         return np.stack(crops), targets
