@@ -14,7 +14,6 @@ from torch import nn
 from ..config.defaults import check_device, default_device, fill_colour
 from ..data.pictures import page_of
 from ..errors import InputError
-from ..export.graphs import write_export
 from ..families import Family, Look, Runner
 from ..families.backend import Backend, Settings
 from ..families.manifest import is_run_folder
@@ -134,6 +133,8 @@ def export_model(cfg: CfgNode, folder: Path, int8: Sequence[Path] = ()) -> None:
 
     Given folders of pictures as `int8`, a CPU runs its trunk in eight bits, calibrated on them.
     """
+    from ..export.graphs import write_export  # after PyTorch, onnx takes seconds to import
+
     cfg = cfg.clone()
     cfg.merge_from_list(["MODEL.DEVICE", "cpu"])
     model = load_trained(cfg)
