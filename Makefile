@@ -5,10 +5,13 @@ CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 # The plain install is tested on the newest Python that ONNX Runtime is built for.
 PLAIN_PYTHON ?= python$(shell cat .python-version)
 # Each process holds PyTorch and its own models, so there are no more than four.
-PYTEST_OPTIONS ?= --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST_OPTIONS ?= --numprocesses auto --maxprocesses 4 --dist worksteal
+MARKERS ?= not slow
 WITH_PROGRAMS := PATH="$$PATH:$(CURDIR)/$(BIN)"
+# pip compiles nothing here, so Python must keep what it compiles: tests start it a hundred times.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: env programs demo test test-wheel lint
+.PHONY: env programs demo test wheel test-wheel lint
 
 env: .conda/.installed
 
@@ -18,14 +21,16 @@ demo: env
 	@echo "The drawings are in output/demo/drawings"
 
 test: lint programs
-	$(WITH_PROGRAMS) OMP_NUM_THREADS=1 $(BIN)/python -m pytest $(PYTEST_OPTIONS)
+	$(WITH_PROGRAMS) OMP_NUM_THREADS=1 $(BIN)/python -m pytest $(PYTEST_OPTIONS) -m "$(MARKERS)"
 
-# PYTHONSAFEPATH keeps the checkout off the path, so that the tests import the installed wheel.
-test-wheel:
+wheel:
 	rm -rf .plain build
 	$(PLAIN_PYTHON) -m venv .plain
 	.plain/bin/python -m pip wheel --quiet --no-deps --wheel-dir .plain/wheel .
-	.plain/bin/python -m pip install --quiet "$$(echo .plain/wheel/*.whl)[test]"
+	.plain/bin/python -m pip install --quiet --no-compile "$$(echo .plain/wheel/*.whl)[test]"
+
+# PYTHONSAFEPATH keeps the checkout off the path, so that the tests import the installed wheel.
+test-wheel: wheel
 	$(WITH_PROGRAMS) PYTHONSAFEPATH=1 .plain/bin/python -m pytest $(PYTEST_OPTIONS)
 
 # Without these, the tests that need them would be skipped.
@@ -40,7 +45,7 @@ lint: env
 	$(BIN)/lint-imports
 
 .conda/.installed: pyproject.toml | .conda/.created
-	$(BIN)/python -m pip install --quiet --editable '.[read,train,dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[read,train,dev]'
 	touch $@
 
 .conda/.created: | $(filter .micromamba/%,$(CONDA))

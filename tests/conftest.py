@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import re
@@ -31,18 +32,33 @@ TRAINING_IMPORT = re.compile(
     r"|text_det2\.(config\.defaults|data|engine|evaluation|export|modeling|plugin))\b",
     re.MULTILINE,
 )
+# Their tests run the shipped models, which takes time.
+INFERENCE = ("cli", "model_zoo", "pictures", "reading", "runtime", "test_docs.py")
 FEW_ROIS = [
     *("MODEL.RPN.POST_NMS_TOPK_TRAIN", 20, "MODEL.RPN.POST_NMS_TOPK_TEST", 4),
     *("MODEL.ROI_HEADS.BATCH_SIZE_PER_IMAGE", 4, "MODEL.ROI_HEADS.SCORE_THRESH_TEST", 0.0),
 ]
 
 
-def pytest_ignore_collect(collection_path):
-    is_test = collection_path.match("test_*.py")
-    needs_training = collection_path in TRAINING_FOLDERS or (
-        is_test and TRAINING_IMPORT.search(collection_path.read_text("utf-8"))
+@cache
+def needs_training(path):
+    return path in TRAINING_FOLDERS or (
+        path.match("test_*.py") and bool(TRAINING_IMPORT.search(path.read_text("utf-8")))
     )
-    return True if IS_PLAIN and needs_training else None
+
+
+def pytest_ignore_collect(collection_path):
+    return True if IS_PLAIN and needs_training(collection_path) else None
+
+
+def pytest_itemcollected(item):
+    is_plain = not (needs_training(item.path) or item.get_closest_marker("training"))
+    if is_plain and item.path.relative_to(Path(__file__).parent).parts[0] in INFERENCE:
+        item.add_marker("inference")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all that PyTorch has imported
 
 
 def pytest_runtest_setup(item):
