@@ -39,8 +39,9 @@ def test_the_key_keeps_the_statistics_and_trains_the_rest(is_frozen, own_data, t
     cfg.OUTPUT_DIR = str(tmp_path)
     trainer = TextTrainer(cfg)
     trainer.resume_or_load(resume=False)
-    norm = trainer.model.backbone.gau3.reduce[1]
-    before = deepcopy(norm)
+    norm, stem = trainer.model.backbone.gau3.reduce[1], trainer.model.backbone.bottom_up.net.bn1
+    before, stem_before = deepcopy(norm), stem.running_var.clone()
     trainer.train()
+    assert stem.running_var.equal(stem_before)  # by MODEL.BACKBONE.FREEZE_AT
     assert norm.running_var.equal(before.running_var) == is_frozen
     assert not norm.weight.equal(before.weight)

@@ -13,13 +13,20 @@ from torch.nn.modules.batchnorm import _BatchNorm
 _CHAINS = (nn.Sequential, ConvNormAct, ConvBnAct, MobileNetV3Features)
 
 
-def freeze_norms(model: nn.Module) -> None:
-    """Checkpoints keep their form. A norm moves into its convolution where it can, for speed."""
+def freeze_norms(model: nn.Module, *, only_fixed: bool = False) -> None:
+    """Checkpoints keep their form. A norm moves into its convolution where it can, for speed.
+
+    With `only_fixed`, the norms whose own weights train are left as they are.
+    """
+    norms = {layer for layer in model.modules() if isinstance(layer, _BatchNorm)}
+    if only_fixed:
+        norms = {norm for norm in norms if norm.affine and not norm.weight.requires_grad}
+    for norm in norms:
+        norm.eval().train = partial(_stay, norm)
     for module in model.modules():
-        if isinstance(module, _BatchNorm):
-            module.eval().train = partial(_stay, module)
         for conv, norm in pairwise(module.children() if type(module) in _CHAINS else ()):
-            if type(conv) is nn.Conv2d and type(norm) in (nn.BatchNorm2d, BatchNormAct2d):
+            is_plain = type(conv) is nn.Conv2d and type(norm) in (nn.BatchNorm2d, BatchNormAct2d)
+            if is_plain and norm in norms:
                 conv.forward = partial(_folded, conv, norm)
                 # All that is left to do is the activation, which timm's norms hold.
                 norm.forward = nn.Sequential(*norm.children()).forward

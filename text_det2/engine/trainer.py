@@ -55,8 +55,7 @@ class TextTrainer(DefaultTrainer):
             )
         self.cfg = cfg = self.auto_scale_workers(cfg, comm.get_world_size())
         model = self.build_model(cfg)
-        if cfg.SOLVER.FROZEN_NORM:
-            freeze_norms(model)
+        freeze_norms(model, only_fixed=not cfg.SOLVER.FROZEN_NORM)
         optimizer = self.build_optimizer(cfg, model)
         on_cpu = cfg.MODEL.DEVICE == "cpu"
         options: dict[str, Any] = {"device_ids": None} if on_cpu else {}
