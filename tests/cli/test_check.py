@@ -1,16 +1,13 @@
 import json
 import os
 
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from text_det2.cli.check import check
 
 
 def run(*arguments):
-    app = typer.Typer()
-    app.command()(check)
-    return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
+    return CliRunner().invoke(check, [*map(str, arguments)], catch_exceptions=False)
 
 
 def test_the_status_says_whether_there_are_faults(tmp_path):

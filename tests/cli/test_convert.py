@@ -1,9 +1,8 @@
 import json
 
 import pytest
-import typer
+from click.testing import CliRunner
 from PIL import Image
-from typer.testing import CliRunner
 
 from text_det2.cli.convert import convert
 from text_det2.errors import InputError
@@ -18,9 +17,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "set").mkdir()
     (tmp_path / "set/gt_img_1.txt").write_text(LINE)
     Image.new("RGB", (20, 10)).save(tmp_path / "set/img_1.PNG")
-    app = typer.Typer()
-    app.command()(convert)
-    return lambda line: CliRunner().invoke(app, line, catch_exceptions=False)
+    return lambda line: CliRunner().invoke(convert, line, catch_exceptions=False)
 
 
 def test_pictures_give_names_and_sizes(run, tmp_path):

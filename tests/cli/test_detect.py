@@ -7,8 +7,10 @@ from functools import partial
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
+from text_det2.cli import app
 from text_det2.formats import read_labels, write_labels
 
 
@@ -229,3 +231,9 @@ def test_a_lack_of_memory_costs_one_picture(python, tmp_path):
     assert [json.loads(line)["width"] for line in done.stdout.splitlines()] == [60, 70]
     assert done.stderr.count("not enough memory") == 2
     assert [path.name for path in tmp_path.glob("drawings/*.jpg")] == ["70.jpg"]
+
+
+@pytest.mark.parametrize("option", ["--threshold=nan", "--every=nan", "--every=inf", "--size=8"])
+def test_a_number_out_of_range_is_a_wrong_call(option):
+    done = CliRunner().invoke(app, ["detect", "absent.png", option])
+    assert done.exit_code == 2 and option.split("=")[0] in done.stderr

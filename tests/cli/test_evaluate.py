@@ -1,8 +1,7 @@
 import json
 
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from text_det2.cli.evaluate import evaluate
 from text_det2.errors import InputError
@@ -22,9 +21,7 @@ def run(tmp_path, monkeypatch):
         (tmp_path / f"gt/gt_img_{number}.txt").write_text(f"{LINE},word")
     word = {"polygon": QUAD[:3], "quad": QUAD, "score": 0.75}
     (tmp_path / "out.jsonl").write_text(json.dumps({"image": "x/img_1.jpg", "instances": [word]}))
-    app = typer.Typer()
-    app.command()(evaluate)
-    return lambda line: CliRunner().invoke(app, f"--gt gt {line}", catch_exceptions=False)
+    return lambda line: CliRunner().invoke(evaluate, f"--gt gt {line}", catch_exceptions=False)
 
 
 def test_json_stands_alone_on_standard_output(run, tmp_path):

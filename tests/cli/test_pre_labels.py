@@ -1,7 +1,7 @@
 from importlib.util import find_spec
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from text_det2.cli import app
 from text_det2.formats import read_labels

@@ -1,8 +1,8 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 from PIL import Image
-from typer.testing import CliRunner
 
 from text_det2.cli import app
 from text_det2.errors import InputError

@@ -3,8 +3,8 @@ import numpy as np
 import pillow_heif
 import pypdfium2 as pdfium
 import pytest
+from click.testing import CliRunner
 from PIL import Image, PngImagePlugin
-from typer.testing import CliRunner
 
 from text_det2.cli import app
 from text_det2.pictures import open_document

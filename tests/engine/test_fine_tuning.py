@@ -115,7 +115,8 @@ def test_lines_teach_as_phrases_and_are_scored_as_lines(sign, tmp_path, monkeypa
 
 @pytest.mark.parametrize("model", MODELS)
 def test_the_starting_weights_are_kept_unless_beaten(model, own_data, tmp_path, capfd):
-    train(*own_data, tmp_path, model, minutes=0)
+    arguments = *own_data, "--output", tmp_path, "--from", model, "--minutes", 0
+    train([*map(str, arguments)], standalone_mode=False)
     printed = capfd.readouterr()
     assert "held-out pictures: 100.0 before" in printed.out and "labels are words" in printed.out
     assert len((printed.out + printed.err).splitlines()) < 10

@@ -3,7 +3,7 @@ import json
 import cv2
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from text_det2 import InputError, TextDetector
 from text_det2.cli import app

@@ -4,7 +4,7 @@ from text_det2.engine.checkpoints import read_checkpoint
 
 def test_a_run_and_its_new_export_find_the_recorded_words(family, assert_finds_recorded_words):
     assert_finds_recorded_words(family / "run")
-    export(str(family / "run"), family / "again")
+    export(["--model", f"{family}/run", "--output", f"{family}/again"], standalone_mode=False)
     assert_finds_recorded_words(family / "again")
 
 

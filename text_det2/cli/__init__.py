@@ -6,9 +6,9 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from ..errors import InputError, MissingPackageError, hide_future_warnings
 from ..pictures.limits import allow_large_pictures
@@ -18,32 +18,26 @@ COMMANDS = [
     *("evaluate", "train", "convert", "check", "synth", "export", "models"),
 ]
 
-app = typer.Typer(
-    help="Find and read text of any orientation or curve in pictures.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-)
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click's status for it would be that of a failed picture
+            ctx.exit(128 + signal.SIGINT)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+
+@click.group(cls=_Commands, context_settings={"show_default": True, "max_content_width": 100})
+@click.version_option(package_name="text_det2", message="text-det2 %(version)s")
+def app() -> None:
+    """Find and read text of any orientation or curve in pictures."""
+
+
 for name in COMMANDS:
-    app.command()(getattr(import_module(f"{__name__}.{name}"), name))
-
-
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
-        from importlib.metadata import version
-
-        print(f"text-det2 {version('text_det2')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    pass
+    app.add_command(getattr(import_module(f"{__name__}.{name}"), name))
 
 
 def main() -> None:

@@ -2,14 +2,14 @@
 
 import json
 import sys
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-import typer
+import click
 
 from ..errors import InputError, reporting_exhaustion
 from ..pictures import read_header
@@ -42,7 +42,9 @@ class Failures:
             self.report(error)
 
 
-def find_inputs(paths: list[Path], failures: Failures, with_videos: bool = False) -> list[Input]:
+def find_inputs(
+    paths: Sequence[Path], failures: Failures, with_videos: bool = False
+) -> list[Input]:
     inputs, errors, notes = list_inputs(paths, with_videos)
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
@@ -88,9 +90,9 @@ class Batch:
 
     def __post_init__(self) -> None:
         if self.output is None and (self.draw or self.crops or self.format):
-            raise typer.BadParameter("--draw, --crops and --format need --output DIR.")
+            raise click.UsageError("--draw, --crops and --format need --output DIR.")
         if self.maps and not self.draw:
-            raise typer.BadParameter("--maps needs --draw.")
+            raise click.UsageError("--maps needs --draw.")
         if self.format and self.format not in self.writers:
             from ..formats import WRITABLE_FORMATS
 
@@ -99,7 +101,7 @@ class Batch:
     def run[Result: TextResult](
         self,
         title: str,
-        paths: list[Path],
+        paths: Sequence[Path],
         detector: TextDetector,
         map_pages: Callable[..., Iterator[tuple[int, Result | InputError]]],
         printed: Callable[[str, Result, str], str],
@@ -107,7 +109,7 @@ class Batch:
     ) -> NoReturn:
         """Search, save and exit. `printed` is given each page's name, result and JSON line."""
         if self.maps and not detector.has_maps:
-            raise typer.BadParameter("--maps needs a cascade, such as --model cascade.")
+            raise click.UsageError("--maps needs a cascade, such as --model cascade.")
         output, level, failures = self.output, self.level, Failures()
         inputs = find_inputs(paths, failures, with_videos=every is not None)
         search = partial(map_pages, every=every)
@@ -148,7 +150,7 @@ class Batch:
             if labels and not writer:
                 labels.replace_with(detections.path)
             print(f"Saved in {output}", file=sys.stderr)
-        raise typer.Exit(1 if failures.count else 0)
+        sys.exit(1 if failures.count else 0)
 
 
 def _origin(path: Path, result: TextResult) -> dict[str, Any]:

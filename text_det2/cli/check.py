@@ -3,25 +3,36 @@
 import json
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from .label_options import AsJson, Classes, Frame, Images, Labels, Layout, Split, check_choice
+from . import label_options
+from .label_options import check_choice
 
 if TYPE_CHECKING:
     from ..formats.checking import Findings
 
 
+@click.command
+@label_options.labels
+@label_options.images
+@label_options.as_json
+@label_options.layout()
+@label_options.frame
+@label_options.split
+@label_options.classes
 def check(
-    labels: Labels,
-    images: Images = None,
-    as_json: AsJson = False,
-    layout: Layout = None,
-    frame: Frame = None,
-    split: Split = None,
-    classes: Classes = None,
+    labels: Path,
+    images: Path | None,
+    as_json: bool,
+    layout: str | None,
+    frame: str | None,
+    split: str | None,
+    classes: Sequence[str] | None,
 ) -> None:
     """List every fault of a data set by file and line. The exit status is 1 if it has any."""
     from .. import formats
@@ -33,9 +44,9 @@ def check(
     )
     text = json.dumps(asdict(findings)) if as_json else _describe(findings, images is not None)
     encoding = sys.stdout.encoding or "utf-8"  # a pipe on Windows lacks most of the world's letters
-    typer.echo(text.encode(encoding, "backslashreplace").decode(encoding))
+    click.echo(text.encode(encoding, "backslashreplace").decode(encoding))
     if not all(fault.is_note for fault in findings.faults):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _describe(findings: "Findings", saw_pictures: bool) -> str:

@@ -1,33 +1,42 @@
 """`text-det2 convert`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from .label_options import Classes, Frame, Images, Labels, Layout, Split, check_choice
+from . import label_options
+from .label_options import check_choice
 
 
+@click.command
+@label_options.labels
+@click.option(
+    "--to",
+    required=True,
+    metavar="FORMAT",
+    help="Labels: coco, paddleocr, mmocr, jsonl, labelme, cvat, label_studio, "
+    "icdar2015_labels or polygons. Submissions: icdar2013, icdar2015, mlt, ctw1500 or total_text.",
+)
+@click.option(
+    "--output", type=Path, required=True, metavar="PATH", help="A file, a folder or a zip."
+)
+@label_options.images
+@label_options.layout()
+@label_options.frame
+@label_options.split
+@label_options.classes
+@click.option("--overwrite", is_flag=True, help="Replace files in the way, though never an input.")
 def convert(
-    labels: Labels,
-    to: Annotated[
-        str,
-        typer.Option(
-            metavar="FORMAT",
-            help="Labels: coco, paddleocr, mmocr, jsonl, labelme, cvat, label_studio, "
-            "icdar2015_labels or polygons. "
-            "Submissions: icdar2013, icdar2015, mlt, ctw1500 or total_text.",
-        ),
-    ],
-    output: Annotated[Path, typer.Option(metavar="PATH", help="A file, a folder or a zip.")],
-    images: Images = None,
-    layout: Layout = None,
-    frame: Frame = None,
-    split: Split = None,
-    classes: Classes = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace files in the way, though never an input.")
-    ] = False,
+    labels: Path,
+    to: str,
+    output: Path,
+    images: Path | None,
+    layout: str | None,
+    frame: str | None,
+    split: str | None,
+    classes: Sequence[str] | None,
+    overwrite: bool,
 ) -> None:
     """Write labels or detections in another format."""
     from .. import formats
@@ -42,4 +51,4 @@ def convert(
     inputs = label_paths(labels) + [record.path for record in records if record.path]
     written = formats.write_labels(records, to, output, overwrite=overwrite, protected=inputs)
     regions = sum(len(record.regions) for record in records)
-    typer.echo(f"Wrote {written}. Pictures: {len(records)}. Regions read: {regions}.", err=True)
+    click.echo(f"Wrote {written}. Pictures: {len(records)}. Regions read: {regions}.", err=True)

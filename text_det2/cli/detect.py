@@ -1,41 +1,56 @@
 """`text-det2 detect`."""
 
+from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from ..model_zoo import DEFAULT_MODEL
 from ..user_code import import_user_modules
 from . import options
-from .options import Level
+
+if TYPE_CHECKING:
+    from ..runtime.result import Level
 
 _WITH_TEXT = ("cvat", "label_studio")  # pre-labels, in which the text would have to be typed
 
 
+@click.command(short_help="Find the text in pictures.")
+@options.inputs()
+@options.model
+@options.device
+@options.threshold
+@options.size
+@options.every
+@options.level
+@options.output
+@click.option("--format", help="Also save them in this label format, as `convert` would.")
+@options.draw
+@options.maps
+@options.crops
+@options.imports
 def detect(
-    paths: options.Inputs,
-    model: options.Model = DEFAULT_MODEL,
-    device: options.Device = None,
-    threshold: options.Threshold = None,
-    size: options.Size = None,
-    every: options.Every = None,
-    level: options.TextLevel = Level.word,
-    output: options.Output = None,
-    format: Annotated[
-        str | None, typer.Option(help="Also save them in this label format, as `convert` would.")
-    ] = None,
-    draw: options.Draw = False,
-    maps: options.Maps = False,
-    crops: options.Crops = False,
-    imports: options.Imports = None,
+    paths: Sequence[Path],
+    model: str,
+    device: str | None,
+    threshold: float | None,
+    size: int | None,
+    every: float | None,
+    level: "Level",
+    output: Path | None,
+    format: str | None,
+    draw: bool,
+    maps: bool,
+    crops: bool,
+    imports: Sequence[str],
 ) -> None:
     """Find the text in pictures, and print a JSON line for each picture or page."""
     from ..runtime.detector import TextDetector
     from .batch import Batch
 
-    batch = Batch(level.value, output, format, draw, maps, crops)
-    import_user_modules(imports or [])
+    batch = Batch(level, output, format, draw, maps, crops)
+    import_user_modules(imports)
     settings: dict[str, Any] = {"device": device, "threshold": threshold, "size": size}
     if format in _WITH_TEXT and find_spec("rapidocr"):
         from ..reading.reader import TextReader

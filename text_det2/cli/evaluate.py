@@ -2,63 +2,78 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from ..errors import InputError
-from .label_options import AsJson, Classes, Frame, Images, Layout, Split, check_choice
-from .options import Level
+from . import label_options
+from .label_options import check_choice
+from .options import LEVEL
 
 if TYPE_CHECKING:
     from ..formats import ImageLabels
     from ..metrics import Evaluation
 
 
+@click.command(short_help="Score detections against ground truth.")
+@click.option(
+    "--gt", type=Path, required=True, metavar="LABELS", help="The ground truth, in any format."
+)
+@click.option(
+    "--pred",
+    type=Path,
+    required=True,
+    multiple=True,
+    metavar="DETECTIONS",
+    help="The results, in any format. Repeat it to compare others with the first.",
+)
+@click.option(
+    "--level",
+    type=LEVEL,
+    default="word",
+    help="What the labels are. For lines, detected words are joined first.",
+)
+@click.option(
+    "--protocol",
+    default="iou",
+    metavar="NAME",
+    help="iou, iou_ap, tiou, ctw1500_voc, icdar2013, icdar2013_deteval, "
+    "total_text_deteval, total_text_deteval_raster, icdar2003 or words_read.",
+)
+@click.option(
+    "--shape",
+    metavar="quad|polygon",
+    help="Which outline of a detection is scored. By default its quad against labels in "
+    "the files of ICDAR 2015 or MLT (gt_*.txt), and otherwise its polygon.",
+)
+@click.option("--threshold", type=float, help="Count only the detections with at least this score.")
+@label_options.as_json
+@click.option("--report", type=Path, metavar="FILE.html", help="Also write a page on the errors.")
+@label_options.images
+@label_options.layout("--gt-layout")
+@label_options.layout("--pred-layout")
+@label_options.frame
+@label_options.split
+@label_options.classes
 def evaluate(
-    gt: Annotated[Path, typer.Option(metavar="LABELS", help="The ground truth, in any format.")],
-    pred: Annotated[
-        list[Path],
-        typer.Option(
-            metavar="DETECTIONS",
-            help="The results, in any format. Repeat it to compare others with the first.",
-        ),
-    ],
-    level: Annotated[
-        Level, typer.Option(help="What the labels are. For lines, detected words are joined first.")
-    ] = Level.word,
-    protocol: Annotated[
-        str,
-        typer.Option(
-            metavar="NAME",
-            help="iou, iou_ap, tiou, ctw1500_voc, icdar2013, icdar2013_deteval, "
-            "total_text_deteval, total_text_deteval_raster, icdar2003 or words_read.",
-        ),
-    ] = "iou",
-    shape: Annotated[
-        str | None,
-        typer.Option(
-            metavar="quad|polygon",
-            help="Which outline of a detection is scored. By default its quad against labels in "
-            "the files of ICDAR 2015 or MLT (gt_*.txt), and otherwise its polygon.",
-        ),
-    ] = None,
-    threshold: Annotated[
-        float | None, typer.Option(help="Count only the detections with at least this score.")
-    ] = None,
-    as_json: AsJson = False,
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Also write a page on the errors.")
-    ] = None,
-    images: Images = None,
-    gt_layout: Layout = None,
-    pred_layout: Layout = None,
-    frame: Frame = None,
-    split: Split = None,
-    classes: Classes = None,
+    gt: Path,
+    pred: Sequence[Path],
+    level: str,
+    protocol: str,
+    shape: str | None,
+    threshold: float | None,
+    as_json: bool,
+    report: Path | None,
+    images: Path | None,
+    gt_layout: str | None,
+    pred_layout: str | None,
+    frame: str | None,
+    split: str | None,
+    classes: Sequence[str] | None,
 ) -> None:
     """Score detections against ground truth, by a benchmark's official protocol."""
     from .. import formats, metrics
@@ -71,9 +86,9 @@ def evaluate(
     check_choice("--pred-layout", pred_layout, formats.LAYOUTS)
     check_choice("--frame", frame, formats.FRAMES)
     if threshold is not None and not math.isfinite(threshold):
-        raise typer.BadParameter("must be a finite number", param_hint="--threshold")
+        raise click.BadParameter("must be a finite number", param_hint="--threshold")
     if report and report.suffix.lower() not in (".html", ".htm"):
-        raise typer.BadParameter("must end in .html", param_hint="--report")
+        raise click.BadParameter("must end in .html", param_hint="--report")
 
     truth = formats.read_labels(
         gt, images, role="truth", layout=gt_layout, frame=frame, split=split, classes=classes
@@ -83,24 +98,24 @@ def evaluate(
     for path in pred:
         found = formats.read_labels(path, role="detections", layout=pred_layout, classes=classes)
         evaluation = metrics.evaluate(
-            truth, found, protocol, shape=shape, threshold=threshold, level=level.value
+            truth, found, protocol, shape=shape, threshold=threshold, level=level
         )
         if pred_layout is None:
             _refuse_swapped_axes(evaluation, truth, found, path)
         if missing := len(truth) - len(found):
             share = f"{missing} of {len(truth)} pictures"
-            typer.echo(f"{path}: {share} have no result: all missed.", err=True)
-        if level == Level.word and protocol != "words_read" and needs_joining(evaluation.scene):
-            typer.echo(
+            click.echo(f"{path}: {share} have no result: all missed.", err=True)
+        if level == "word" and protocol != "words_read" and needs_joining(evaluation.scene):
+            click.echo(
                 f"{path}: these are words, and the labels lines: add --level line.", err=True
             )
         results.append((str(path), evaluation))
     if len(results) == 1:
         summary = evaluation.summary()
-        typer.echo(json.dumps(summary) if as_json else _describe(summary))
+        click.echo(json.dumps(summary) if as_json else _describe(summary))
     else:
         comparison = _compare(results)
-        typer.echo(json.dumps(comparison) if as_json else _describe_comparison(comparison))
+        click.echo(json.dumps(comparison) if as_json else _describe_comparison(comparison))
     if report:
         from ..formats.writing import check_not_input
         from ..report import write_report
@@ -110,7 +125,7 @@ def evaluate(
         others = [(label, other) for label, (_, other) in zip(labels, results[:-1], strict=False)]
         title = f"{labels[-1]} against {gt.absolute().name}"
         write_report(evaluation, report, title, name=labels[-1], others=others)
-        typer.echo(f"Wrote {report}", err=True)
+        click.echo(f"Wrote {report}", err=True)
 
 
 def _compare(results: list[tuple[str, "Evaluation"]]) -> dict[str, Any]:

@@ -1,8 +1,11 @@
 """`text-det2 models`."""
 
+import click
+
 from ..model_zoo import DEFAULT_MODEL, MODELS
 
 
+@click.command
 def models() -> None:
     """List the shipped models."""
     for name, model in MODELS.items():

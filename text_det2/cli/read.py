@@ -2,45 +2,62 @@
 
 import io
 import sys
+from collections.abc import Sequence
 from itertools import chain, repeat
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from ..model_zoo import DEFAULT_MODEL
 from ..user_code import import_user_modules
 from . import options
-from .options import Level, Reader
+
+if TYPE_CHECKING:
+    from ..runtime.result import Level
 
 _ADVICE = {
-    Reader.rapidocr: "For scripts beyond Latin, Chinese and Japanese, "
+    "rapidocr": "For scripts beyond Latin, Chinese and Japanese, "
     "use --reader tesseract --language CODE.",
-    Reader.tesseract: "Is --language right?",
+    "tesseract": "Is --language right?",
 }
 
 
+@click.command
+@options.inputs()
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print `detect`'s lines, with each instance's text."
+)
+@options.reader
+@options.language
+@options.model
+@options.device
+@options.threshold
+@options.size
+@options.every
+@options.level
+@options.output
+@click.option("--format", help="Save them as txt (the default), csv, hocr, or in a label format.")
+@options.draw
+@options.maps
+@options.crops
+@options.imports
 def read(
-    paths: options.Inputs,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print `detect`'s lines, with each instance's text.")
-    ] = False,
-    reader: options.Recogniser = Reader.rapidocr,
-    language: options.Language = None,
-    model: options.Model = DEFAULT_MODEL,
-    device: options.Device = None,
-    threshold: options.Threshold = None,
-    size: options.Size = None,
-    every: options.Every = None,
-    level: options.TextLevel = Level.word,
-    output: options.Output = None,
-    format: Annotated[
-        str | None,
-        typer.Option(help="Save them as txt (the default), csv, hocr, or in a label format."),
-    ] = None,
-    draw: options.Draw = False,
-    maps: options.Maps = False,
-    crops: options.Crops = False,
-    imports: options.Imports = None,
+    paths: Sequence[Path],
+    as_json: bool,
+    reader: str,
+    language: str | None,
+    model: str,
+    device: str | None,
+    threshold: float | None,
+    size: int | None,
+    every: float | None,
+    level: "Level",
+    output: Path | None,
+    format: str | None,
+    draw: bool,
+    maps: bool,
+    crops: bool,
+    imports: Sequence[str],
 ) -> None:
     """Read the text in pictures, and print it in reading order."""
     from ..reading.reader import TextReader
@@ -49,10 +66,10 @@ def read(
     from .batch import Batch
 
     format = format or ("txt" if output else None)
-    batch = Batch(level.value, output, format, draw, maps, crops, WRITERS)
-    import_user_modules(imports or [])
+    batch = Batch(level, output, format, draw, maps, crops, WRITERS)
+    import_user_modules(imports)
     text_reader = TextReader(
-        model, reader=reader.value, language=language, device=device, threshold=threshold, size=size
+        model, reader=reader, language=language, device=device, threshold=threshold, size=size
     )
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe would not take every letter
         sys.stdout.reconfigure(encoding="utf-8")

@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -24,7 +24,7 @@ from .batch import Failures, find_inputs
 from .progress import Bar, progress_bar
 
 
-def redact_files(redactor: Redactor, paths: list[Path], output: Path, with_masks: bool) -> int:
+def redact_files(redactor: Redactor, paths: Sequence[Path], output: Path, with_masks: bool) -> int:
     """Gives the number of failures. A file is written only if every one of its pages was filled."""
     failures = Failures()
     inputs = find_inputs(paths, failures)

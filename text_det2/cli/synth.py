@@ -1,33 +1,33 @@
 """`text-det2 synth`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from ..errors import InputError
+from .options import EXISTING_FOLDER, FOLDER
 from .progress import progress_bar
 
 
+@click.command
+@click.option("--output", type=FOLDER, required=True, help="Gets images/ and labels.json.")
+@click.option("--count", type=click.IntRange(1), required=True, help="How many pictures.")
+@click.option("--seed", type=click.IntRange(0), default=0)
+@click.option(
+    "--backgrounds", type=EXISTING_FOLDER, help="Draw on these pictures, which have no text."
+)
+@click.option(
+    "--fonts", type=EXISTING_FOLDER, multiple=True, help="A folder of fonts. Default: the system's."
+)
+@click.option("--overwrite", is_flag=True, help="Replace what an earlier run left there.")
 def synth(
-    output: Annotated[Path, typer.Option(file_okay=False, help="Gets images/ and labels.json.")],
-    count: Annotated[int, typer.Option(min=1, help="How many pictures.")],
-    seed: Annotated[int, typer.Option(min=0)] = 0,
-    backgrounds: Annotated[
-        Path | None,
-        typer.Option(
-            exists=True, file_okay=False, help="Draw on these pictures, which have no text."
-        ),
-    ] = None,
-    fonts: Annotated[
-        list[Path] | None,
-        typer.Option(
-            exists=True, file_okay=False, help="A folder of fonts. Default: the system's."
-        ),
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace what an earlier run left there.")
-    ] = False,
+    output: Path,
+    count: int,
+    seed: int,
+    backgrounds: Path | None,
+    fonts: Sequence[Path],
+    overwrite: bool,
 ) -> None:
     """Make pictures of scenes and documents, with COCO labels."""
     import numpy as np
@@ -50,7 +50,7 @@ def synth(
         if not photographs:
             raise InputError(f"{backgrounds}: no pictures (.jpg, .png and so on) in it")
     generator = Generator(photographs, font_folders=fonts or SYSTEM_FOLDERS)
-    typer.echo(f"Scripts: {', '.join(s.name for s in generator.fonts.scripts)}", err=True)
+    click.echo(f"Scripts: {', '.join(s.name for s in generator.fonts.scripts)}", err=True)
 
     records = []
     # New pictures under earlier labels would be wrong, so all take their places at the end.
@@ -62,4 +62,4 @@ def synth(
             advance()
         for path, make in label_files(records, "coco", labels)[1].items():
             transaction.write(path, make())
-    typer.echo(f"Saved in {output}", err=True)
+    click.echo(f"Saved in {output}", err=True)

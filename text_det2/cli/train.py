@@ -1,52 +1,64 @@
 """`text-det2 train`."""
 
-import math
 import time
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from ..errors import InputError, require_training_stack
 from ..model_zoo import DEFAULT_MODEL, trained_config
 from ..user_code import import_user_modules
-from .label_options import Classes, Labels
-from .options import Imports, Level
+from . import label_options, options
 from .progress import progress_bar
 
 if TYPE_CHECKING:
     from ..engine.fine_tuning import Outcome
 
 
+@click.command
+@label_options.labels
+@click.argument("images", type=Path, help="The folder of pictures.")
+@click.option(
+    "--output",
+    type=options.FOLDER,
+    required=True,
+    metavar="RUN_FOLDER",
+    help="A new folder for the run.",
+)
+@click.option("--from", "start", default=DEFAULT_MODEL, help="A shipped model or a run's folder.")
+@click.option(
+    "--minutes",
+    type=options.Finite(0),
+    default=10,
+    help="How long the whole command takes, by the clock.",
+)
+@click.option(
+    "--val",
+    type=Path,
+    nargs=2,
+    metavar="LABELS IMAGES",
+    help="Score on these, and hold out no others.",
+)
+@click.option("--level", type=options.LEVEL, help="What the labels are. By default they show it.")
+@click.option("--specialise", is_flag=True, help="Fit these pictures, and forget other kinds.")
+@label_options.classes
+@options.imports
 def train(
-    labels: Labels,
-    images: Annotated[Path, typer.Argument(help="The folder of pictures.")],
-    output: Annotated[
-        Path, typer.Option(metavar="RUN_FOLDER", file_okay=False, help="A new folder for the run.")
-    ],
-    start: Annotated[
-        str, typer.Option("--from", help="A shipped model or a run's folder.")
-    ] = DEFAULT_MODEL,
-    minutes: Annotated[
-        float, typer.Option(min=0, help="How long the whole command takes, by the clock.")
-    ] = 10,
-    val: Annotated[
-        tuple[Path, Path] | None,
-        typer.Option(metavar="LABELS IMAGES", help="Score on these, and hold out no others."),
-    ] = None,
-    level: Annotated[
-        Level | None, typer.Option(help="What the labels are. By default they show it.")
-    ] = None,
-    specialise: Annotated[
-        bool, typer.Option("--specialise", help="Fit these pictures, and forget other kinds.")
-    ] = False,
-    classes: Classes = None,
-    imports: Imports = None,
+    labels: Path,
+    images: Path,
+    output: Path,
+    start: str,
+    minutes: float,
+    val: tuple[Path, Path] | None,
+    level: str | None,
+    specialise: bool,
+    classes: Sequence[str] | None,
+    imports: Sequence[str],
 ) -> None:
     """Fine-tune a model on your own pictures, and export it."""
     began, shown = time.monotonic(), 0
-    if not math.isfinite(minutes):
-        raise typer.BadParameter("must be a finite number", param_hint="--minutes")
     if output.exists() and any(output.iterdir()):
         raise InputError(f"{output} is not empty. Choose another --output.")
     from ..formats import read_labels
@@ -56,7 +68,7 @@ def train(
     require_training_stack()
     from ..engine.fine_tuning import EXPORT_FOLDER, fine_tune
 
-    import_user_modules(imports or [])
+    import_user_modules(imports)
     with progress_bar("Fine-tuning, in seconds", seconds := round(60 * minutes)) as bar:
 
         def tick() -> None:
@@ -71,7 +83,7 @@ def train(
             output,
             began + 60 * minutes,
             val=given,
-            level=level and level.value,
+            level=level,
             specialise=specialise,
             tick=tick,
         )
