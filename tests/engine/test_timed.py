@@ -12,14 +12,13 @@ from text_det2.engine import timed
 def test_the_end_and_the_rate_follow_the_clock(seconds, count, stored, tmp_path, monkeypatch):
     cfg = model_zoo.trained_config(stored / "cascade/run")
     cfg.merge_from_list(["MODEL.DEVICE", "cpu", "OUTPUT_DIR", str(tmp_path)])
-    cfg.SOLVER.TRUNK_LR_FACTOR = 0.5
     monkeypatch.setattr(timed.TimedTrainer, "build_train_loader", staticmethod(lambda cfg: []))
     trainer, steps = timed.TimedTrainer(cfg), []
 
     def step():
-        rest, *_, trunk = (group["lr"] for group in trainer.optimizer.param_groups)
-        assert trunk == pytest.approx(rest / 2)
-        steps.append((timed.clock(), rest, trainer.storage.iter))
+        steps.append(
+            (timed.clock(), trainer.optimizer.param_groups[-1]["lr"], trainer.storage.iter)
+        )
         trainer.storage.put_scalar("total_loss", 1)
 
     monkeypatch.setattr(timed, "clock", lambda: sum(seconds[: len(steps)]))

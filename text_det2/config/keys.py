@@ -213,8 +213,6 @@ KEYS = {
     # Likewise for the English classifier. They need transcriptions.
     "DATASETS.TRAIN_ENGLISH": _key(("synthetic",)),
     "SOLVER.OPTIMIZER": _key("SGD", one_of("SGD", "AdamW", "Muon")),  # Or `AdamW`, or `Muon`
-    # On the trunk's rate, since its ImageNet weights need to move less than new layers do
-    "SOLVER.TRUNK_LR_FACTOR": _key(1.0),
     # Keep batch norm's statistics as `MODEL.WEIGHTS` has them. A step on a CPU is then quicker.
     "SOLVER.FROZEN_NORM": _key(False),
     "SOLVER.MAX_GRADIENT_NORM": _key(0.0),  # Clips the whole gradient's norm. 0 is off.

@@ -6,7 +6,6 @@ from typing import Any
 import torch
 from detectron2 import solver
 from detectron2.config import CfgNode
-from detectron2.modeling import Backbone
 from torch import Tensor, nn
 
 _MUON_MOMENTUM = 0.9
@@ -69,20 +68,6 @@ def _is_hidden_matrix(weight: Tensor) -> bool:
     return weight.ndim >= 2 and min(weight.shape[:2]) >= 16
 
 
-def _scale_trunk_rate(optimizer: torch.optim.Optimizer, model: nn.Module, factor: float) -> None:
-    """Moves the trunks' weights to groups of their own. A trunk is a backbone that holds none."""
-    in_trunk = {
-        weight
-        for module in model.modules()
-        if [part for part in module.modules() if isinstance(part, Backbone)] == [module]
-        for weight in module.parameters()
-    }
-    for group in list(optimizer.param_groups):
-        slower = [weight for weight in group["params"] if weight in in_trunk]
-        group["params"] = [weight for weight in group["params"] if weight not in in_trunk]
-        optimizer.add_param_group(group | {"params": slower, "lr": factor * group["lr"]})
-
-
 def build_optimizer(cfg: CfgNode, model: nn.Module) -> torch.optim.Optimizer:
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     if cfg.SOLVER.OPTIMIZER == "SGD":
@@ -97,8 +82,6 @@ def build_optimizer(cfg: CfgNode, model: nn.Module) -> torch.optim.Optimizer:
         optimizer = (Muon if is_muon else torch.optim.AdamW)(
             groups, lr=cfg.SOLVER.BASE_LR, weight_decay=cfg.SOLVER.WEIGHT_DECAY, foreach=True
         )
-    if cfg.SOLVER.TRUNK_LR_FACTOR != 1:
-        _scale_trunk_rate(optimizer, model, cfg.SOLVER.TRUNK_LR_FACTOR)
 
     def clip(*_: Any) -> None:
         nn.utils.clip_grad_norm_(weights, cfg.SOLVER.MAX_GRADIENT_NORM, foreach=True)

@@ -37,16 +37,14 @@ class TimedTrainer(TextTrainer):
             The number of steps.
         """
         start, steps, done = clock(), 0, 0.0
-        groups = self.optimizer.param_groups
-        factors = [group["initial_lr"] / self.cfg.SOLVER.BASE_LR for group in groups]
         writer = JSONWriter(str(Path(self.cfg.OUTPUT_DIR, "metrics.json")))
         with EventStorage() as self.storage:
             self.before_train()
             while done < 1:
                 self.iter = int(done * NOMINAL_STEPS / _ROUND) * _ROUND + steps % _ROUND
                 share = min(0.05 + done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
-                for group, factor in zip(groups, factors, strict=True):
-                    group["lr"] = rate * share * factor
+                for group in self.optimizer.param_groups:
+                    group["lr"] = rate * share
                 self.before_step()
                 self.run_step()
                 self.storage.put_scalar("lr", rate * share, smoothing_hint=False)
