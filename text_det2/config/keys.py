@@ -150,6 +150,8 @@ KEYS = {
     # Above 0, heights are predicted, and a crop is scaled so that its text has this one.
     "MODEL.CASCADE.BLOCKS.TEXT_HEIGHT": _key(0.0),
     "MODEL.CASCADE.LINES.THRESHOLD": _key(0.85, SHARE),  # On the line map
+    # A separate peak that only reaches this is a line too, for IA-CNN to judge. 0 is off.
+    "MODEL.CASCADE.LINES.FAINT_THRESHOLD": _key(0.0, SHARE),
     # The closing's width, in steps of 2 pixels. 1 is off.
     "MODEL.CASCADE.LINES.CLOSING": _key(3, COUNT),
     # A line under this share of the crop in both directions is dropped.
@@ -164,6 +166,8 @@ KEYS = {
     # A block's instances are united if they share more of the smaller one, or if each reaches the
     # other's line.
     "MODEL.CASCADE.INSTANCES.MERGE_OVERLAP": _key(0.5, SHARE),
+    # So are two in one long line that share more than this, in squared text heights. 0 is off.
+    "MODEL.CASCADE.INSTANCES.LONG_OVERLAP": _key(0.0),
     # In a view with so many sure, straight lines of small print, IA-CNN sees only a few of those,
     # and the rest become rectangles. It needs `TEXT_HEIGHT`. 0 is off.
     "MODEL.CASCADE.INSTANCES.CROWD": _key(0),

@@ -30,6 +30,18 @@ def test_closing_mends_a_small_gap():
     assert (len(lines_in(*strokes)), len(lines_in(*strokes, closing=1))) == (1, 2)
 
 
+def test_a_faint_peak_is_a_line_but_a_faint_bridge_joins_no_words():
+    words = (0.5, np.s_[10:14, 2:38]), (1, np.s_[10:14, 2:17]), (1, np.s_[10:14, 23:38])
+    peaks = (0.5, np.s_[30:34, 10:16]), (0.2, np.s_[30:34, 26:32])
+    clear = lines_in(*words, *peaks)
+    faint, *rest = sorted(
+        lines_in(*words, *peaks, faint_threshold=0.3), key=lambda x: x.probability
+    )
+    assert len(clear) == 2
+    assert sorted(x.polygon.tolist() for x in rest) == sorted(x.polygon.tolist() for x in clear)
+    assert faint.polygon.mean(axis=0) == pytest.approx((52, 128), abs=2)
+
+
 def test_only_a_component_that_is_small_both_ways_is_dropped():
     thin, dot = (1, np.s_[10:12, 2:38]), (1, np.s_[30:33, 20:23])
     (line,) = lines_in(thin, dot)

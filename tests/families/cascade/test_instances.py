@@ -36,6 +36,13 @@ def test_instances_that_overlap_little_stay_apart(merged):
     assert merged(60, (0, 0), finder(merge_overlap=0.7)) == apart
 
 
+def test_instances_that_share_a_letter_are_united_only_in_a_long_line(merged):
+    uniting = finder(long_overlap=0.1)  # of 20 x 20 pixels, so an overlap of 2
+    assert merged(3, (0, 0), uniting) == [(197, 0.9)]
+    assert len(merged(1, (0, 0), uniting)) == 2
+    assert len(merged(45, (0, 0), uniting)) == 2  # together under 8 heights long
+
+
 def test_of_two_blocks_sightings_the_better_is_kept(merged):
     assert merged(60, (0, 1), finder()) == [(100, 0.9)]
 

@@ -31,6 +31,7 @@ class LineFinder:
     closing: int
     least_size: float
     least_coverage: float
+    faint_threshold: float = 0.0
 
     def __call__(
         self, maps: np.ndarray, window: Window, block: Block, number: int, block_map: np.ndarray
@@ -38,8 +39,7 @@ class LineFinder:
         """The lines in the (C, H, W) maps of `window`, which shows the `number`th block."""
         zoom = STRIDE // _CELL
         probabilities = cv2.resize(maps[PROBABILITY], None, fx=zoom, fy=zoom)
-        mask = (probabilities > self.threshold).view(np.uint8)
-        mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((self.closing,) * 2, np.uint8))
+        mask = self._on_lines(probabilities)
         count, labels = cv2.connectedComponents(mask)
         if count == 1:
             return []
@@ -68,6 +68,16 @@ class LineFinder:
                 scores = float(line_means[label]), float(block_means[label])
                 lines.append(Line(polygon, height / window.scale, *scores, number))
         return self._filtered(lines, block)
+
+    def _on_lines(self, probabilities: np.ndarray) -> np.ndarray:
+        is_line = probabilities > self.threshold
+        if self.faint_threshold:
+            is_faint = probabilities > self.faint_threshold
+            count, peaks = cv2.connectedComponents(is_faint.view(np.uint8))
+            # Only peaks with no clear line in them: the faint skirts of those would join words.
+            is_line |= is_faint & (np.bincount(peaks[is_line], minlength=count) == 0)[peaks]
+        kernel = np.ones((self.closing,) * 2, np.uint8)
+        return cv2.morphologyEx(is_line.view(np.uint8), cv2.MORPH_CLOSE, kernel)
 
     def _filtered(self, lines: list[Line], block: Block) -> list[Line]:
         if self.least_size:

@@ -10,6 +10,7 @@ import shapely
 from ...geometry.frames import box_frames, frame_sides, quad_frames, with_sides
 from ...geometry.groups import connected_groups
 from ...geometry.instance import TextInstance
+from ...geometry.pieces import share_letters
 from ...geometry.polygons import to_shapes, upright_boxes
 from ...geometry.quads import enclosing_rectangle
 from ...geometry.suppression import NESTED, Sighting, keep_best, united
@@ -28,6 +29,7 @@ class InstanceFinder:
     margins: Sequence[float]
     merge_overlap: float
     crowd: int = 0
+    long_overlap: float = 0.0
 
     def windows(self, polygons: Sequence[np.ndarray], heights: Sequence[float]) -> list[Window]:
         """The crops, of `crop_size`, around the lines that `polygons` surround."""
@@ -55,6 +57,9 @@ class InstanceFinder:
         same = shared > self.merge_overlap * np.minimum(areas[a], areas[b])
         # A crop around half a line shows only part of the other half, so these overlap little.
         same |= shapely.intersects(shapes[a], cores[b]) & shapely.intersects(shapes[b], cores[a])
+        if self.long_overlap:
+            pairs = np.stack([word.quad for word in words])[np.column_stack([a, b])]
+            same |= share_letters(pairs, shared, self.long_overlap)
         sightings = [
             Sighting(united([words[member] for member in group]), blocks[group[0]])
             for group in connected_groups(len(words), zip(a[same], b[same], strict=True))

@@ -10,8 +10,9 @@ import shapely
 from ...geometry.groups import connected_groups
 from ...geometry.instance import TextInstance
 from ...geometry.overlap import overlaps
+from ...geometry.pieces import is_long_line, share_letters
 from ...geometry.polygons import outline, to_shapes
-from ...geometry.quads import axes, box_corners, enclosing_rectangle, quads_of, side_lengths
+from ...geometry.quads import axes, box_corners, enclosing_rectangle
 from ...geometry.suppression import united
 from ...geometry.windows import FRACTION_BITS, fixed_point
 from ..family import SURE
@@ -24,8 +25,6 @@ _MOSTLY_BARE = 0.7
 # In text heights.
 _LEAST_BARE = 0.3  # of a core's length under no word, for its words to count as cut
 _SHARED = 0.25  # of their lengths, for two words to have a letter in common
-_IN_LINE = 1.6  # the width of a band that holds two words of one line
-_LONG = 8.0  # from this length, a box is less sure of where a word ends than the map is
 _BENT = 0.3  # a core that strays further from its axis gets a polygon
 
 
@@ -79,7 +78,7 @@ def rescue(
             is_wrong = is_cut
         else:
             is_broken = is_cut or (word_scores[held] >= SURE).sum() < 2
-            is_wrong = is_broken and _is_long_line(np.array([[p.quad for p in pieces]]))[0]
+            is_wrong = is_broken and is_long_line(np.array([[p.quad for p in pieces]]))[0]
         if is_wrong:
             cells = np.concatenate([np.arange(ends[i] - areas[i], ends[i]) for i in on])
             score = float(raised[held].max(initial=scores[on].max()))
@@ -89,24 +88,16 @@ def rescue(
     return _joined([*compress(kept, is_kept), *mended])
 
 
-def _is_long_line(quads: np.ndarray) -> np.ndarray:
-    """Whether each of N sets of quads, (N, K, 4, 2), lies in one long and straight line."""
-    length, width = side_lengths(quads_of([points.reshape(-1, 2) for points in quads]))
-    height = side_lengths(quads)[1].mean(axis=1)
-    return (length > _LONG * height) & (width < _IN_LINE * height)
-
-
 def _joined(words: list[TextInstance]) -> list[TextInstance]:
     """Two words that share letters in one long line are pieces of one, unless both are sure."""
     quads = np.reshape([word.quad for word in words], (-1, 4, 2))
-    shapes, heights = shapely.polygons(quads), side_lengths(quads)[1]
-    scores = np.array([word.score for word in words])
-    doubtful = np.flatnonzero(scores < SURE)
-    rows, b, shared = overlaps(shapes[doubtful], shapes)
-    a = doubtful[rows]
-    shares_letters = (a != b) & (shared > _SHARED * heights[a] * heights[b])
-    pairs = np.column_stack([a, b])[shares_letters]
-    groups = connected_groups(len(words), pairs[_is_long_line(quads[pairs])].tolist())
+    shapes = shapely.polygons(quads)
+    doubtful = np.flatnonzero([word.score < SURE for word in words])
+    rows, others, shared = overlaps(shapes[doubtful], shapes)
+    is_pair = doubtful[rows] != others
+    pairs = np.column_stack([doubtful[rows], others])[is_pair]
+    pairs = pairs[share_letters(quads[pairs], shared[is_pair], _SHARED)]
+    groups = connected_groups(len(words), pairs.tolist())
     return [united([words[index] for index in group]) for group in groups]
 
 
