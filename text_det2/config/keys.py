@@ -166,7 +166,8 @@ KEYS = {
     # A block's instances are united if they share more of the smaller one, or if each reaches the
     # other's line.
     "MODEL.CASCADE.INSTANCES.MERGE_OVERLAP": _key(0.5, SHARE),
-    # So are two in one long line that share more than this, in squared text heights. 0 is off.
+    # On a page, so are two in one long line that share more than this, in squared text heights.
+    # 0 is off.
     "MODEL.CASCADE.INSTANCES.LONG_OVERLAP": _key(0.0),
     # In a view with so many sure, straight lines of small print, IA-CNN sees only a few of those,
     # and the rest become rectangles. It needs `TEXT_HEIGHT`. 0 is off.

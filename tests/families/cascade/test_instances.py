@@ -36,11 +36,16 @@ def test_instances_that_overlap_little_stay_apart(merged):
     assert merged(60, (0, 0), finder(merge_overlap=0.7)) == apart
 
 
-def test_instances_that_share_a_letter_are_united_only_in_a_long_line(merged):
-    uniting = finder(long_overlap=0.1)  # of 20 x 20 pixels, so an overlap of 2
-    assert merged(3, (0, 0), uniting) == [(197, 0.9)]
-    assert len(merged(1, (0, 0), uniting)) == 2
-    assert len(merged(45, (0, 0), uniting)) == 2  # together under 8 heights long
+@pytest.mark.parametrize(
+    ("overlap", "rows", "per_row"),
+    [(3, 20, 1), (1, 20, 2), (45, 20, 2), (3, 19, 2)],
+    ids=["long words", "too little shared", "under 8 heights long", "no page"],
+)
+def test_on_a_page_the_pieces_of_a_long_word_are_united(word, overlap, rows, per_row):
+    places = [(x, 30 * row) for row in range(rows) for x in (100, 200 - overlap)]
+    words = [word(x, y, 100, 20) for x, y in places]
+    lines = [Line(word(x, y, 8, 8).quad, 20, 1, 1, 0) for x, y in places]
+    assert len(finder(long_overlap=0.1).merged(words, lines)) == rows * per_row
 
 
 def test_of_two_blocks_sightings_the_better_is_kept(merged):

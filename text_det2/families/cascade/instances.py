@@ -19,6 +19,7 @@ from .centre_lines import Line
 
 _ELONGATED = 1.3  # the line of a single letter is a dot, and has no direction
 _NARROWEST = 1.5  # a short word's crop is widened to this shape, rather than stretched
+_PAGE_WORDS = 40  # on a sign, whole words overlap too
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class InstanceFinder:
         same = shared > self.merge_overlap * np.minimum(areas[a], areas[b])
         # A crop around half a line shows only part of the other half, so these overlap little.
         same |= shapely.intersects(shapes[a], cores[b]) & shapely.intersects(shapes[b], cores[a])
-        if self.long_overlap:
+        if self.long_overlap and len(words) >= _PAGE_WORDS:
             pairs = np.stack([word.quad for word in words])[np.column_stack([a, b])]
             same |= share_letters(pairs, shared, self.long_overlap)
         sightings = [
