@@ -9,7 +9,7 @@ MODEL:
     NAME: mobilenetv4_conv_small.e2400_r224_in1k
     FROZEN_NORM: False
   ROI_HEADS:
-    SCORE_THRESH_TEST: 0.7  # chosen on the two validation sets
+    SCORE_THRESH_TEST: 0.7  # chosen on the validation sets
   CASCADE:
     BLOCK_WIDTHS: [48, 32, 16]
     LINE_WIDTHS: [96, 48, 32]
@@ -32,11 +32,13 @@ MODEL:
       TEXT_HEIGHT: 24.0
     LINES:
       THRESHOLD: 0.6
+      FAINT_THRESHOLD: 0.35
       CLOSING: 1
       LEAST_SIZE: 0.0
       LEAST_COVERAGE: 0.0
     INSTANCES:
       CROP_SIZE: [48, 128]
+      LONG_OVERLAP: 0.25
     TARGETS:
       DILATION: 0.2
       LINE_WIDTH: 0.4
@@ -59,7 +61,7 @@ DATASETS:
     - photographs_without_text
     - synthetic_on_mixed_photos
     - synthetic_documents
-  TRAIN_SHARES: [0.2, 0.21, 0.13, 0.015, 0.04, 0.025, 0.03, 0.05, 0.06, 0.02, 0.09, 0.13]
+  TRAIN_SHARES: [0.29, 0.25, 0.12, 0.01, 0.03, 0.025, 0.04, 0.04, 0.04, 0.035, 0.05, 0.07]
   TRAIN_LINES: ()
   TEST:
     - icdar2015_val

@@ -14,7 +14,7 @@ SETS = {
     "total_text": ("train_gts", "train_images", "polygon"),
 }
 # Measured with the shipped weights. Raise a figure when better weights are shipped.
-SCORES = {"pan": 59.4, "cascade": 59.6}
+SCORES = {"pan": 59.4, "cascade": 60.2}
 ROOM = 3  # between two trainings of `pan`, the difference has a standard error of 1.2
 
 

@@ -1,4 +1,4 @@
-"""The default model on kinds of picture where anybody sees the text."""
+"""The shipped models on kinds of picture where anybody sees the text."""
 
 import numpy as np
 import pytest
@@ -33,11 +33,19 @@ def cases(shared):
     return {record.path.stem: record for record in records}
 
 
+def recall(detector, truth):
+    found = [Region(word.polygon) for word in detector(truth.path).instances]
+    return evaluate([truth], [ImageLabels(truth.name, found)]).recall
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_nearly_every_box_is_found(detector, cases, name):
-    truth = cases[name]
-    found = [Region(word.polygon) for word in detector(truth.path).instances]
-    assert evaluate([truth], [ImageLabels(truth.name, found)]).recall >= 95
+    assert recall(detector, cases[name]) >= 95
+
+
+@pytest.mark.parametrize("name", ["lone_characters", "seven_segment", "vertical_japanese"])
+def test_the_cascade_finds_more_than_plain_words(cases, name):
+    assert recall(TextDetector("cascade"), cases[name]) >= 95
 
 
 @pytest.mark.parametrize("level", ["word", "line"])
